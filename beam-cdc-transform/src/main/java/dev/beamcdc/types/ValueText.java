@@ -39,20 +39,21 @@ public final class ValueText {
       return infinity > 0 ? "infinity" : "-infinity";
     }
     if (value instanceof LocalDateTime timestamp) {
-      return timestamp.toLocalDate() + "T" + time(timestamp.toLocalTime().toNanoOfDay());
+      var text = new StringBuilder(32).append(timestamp.toLocalDate()).append('T');
+      return time(text, timestamp.toLocalTime().toNanoOfDay());
     }
     if (value instanceof ZonedDateTime zoned) {
       return temporal(zoned.toLocalDateTime()) + zoned.getOffset();
     }
     return value instanceof LocalTime || value instanceof Duration
-        ? time(Temporals.nanosOfTime(value))
+        ? time(new StringBuilder(), Temporals.nanosOfTime(value))
         : value.toString();
   }
 
-  private static String time(long signedNanos) {
+  private static String time(StringBuilder text, long signedNanos) {
     long nanos = Math.abs(signedNanos);
     long seconds = nanos / Temporals.NANOS_PER_SECOND;
-    var text = new StringBuilder(signedNanos < 0 ? "-" : "");
+    text.append(signedNanos < 0 ? "-" : "");
     twoDigits(text, seconds / 3600).append(':');
     twoDigits(text, seconds / 60 % 60).append(':');
     twoDigits(text, seconds % 60);
@@ -65,6 +66,8 @@ public final class ValueText {
   }
 
   private static StringBuilder twoDigits(StringBuilder text, long number) {
-    return text.append(number < 10 ? "0" : "").append(number);
+    return number < 100
+        ? text.append((char) ('0' + number / 10)).append((char) ('0' + number % 10))
+        : text.append(number);
   }
 }

@@ -3,12 +3,16 @@ package dev.beamcdc.io.file;
 import dev.beamcdc.change.ChangeException;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.io.Compression;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
 import org.apache.beam.sdk.io.fs.MatchResult.Metadata;
+import org.apache.beam.sdk.io.fs.ResourceId;
 
 /**
  * The lines of a file that start at or after one byte and before another.
@@ -44,6 +48,24 @@ record FileRange(String file, String name, long start, long end) implements Seri
       throw new ChangeException("no file matches " + glob);
     }
     return ranges;
+  }
+
+  /** The file's uncompressed bytes from an offset, which is 0 unless the file was cut. */
+  ReadableByteChannel open(long offset) throws IOException {
+    ResourceId resource = FileSystems.matchNewResource(file, false);
+    boolean large = start > 0 || end != END_OF_FILE;
+    if (large && resource.getScheme().equals(FileSystems.DEFAULT_SCHEME)) {
+      return new MappedChannel(Path.of(file), offset);
+    }
+    ReadableByteChannel channel = FileSystems.open(resource);
+    try {
+      return offset > 0
+          ? ((SeekableByteChannel) channel).position(offset)
+          : Compression.detect(file).readDecompressed(channel);
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
   }
 
   private static List<Metadata> files(String glob) {

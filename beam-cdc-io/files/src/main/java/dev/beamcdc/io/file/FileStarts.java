@@ -34,7 +34,7 @@ record FileStarts(List<FileRange> files, int limit) {
   private boolean forEachLine(Consumer<Message> action) {
     boolean whole = true;
     for (FileRange file : files.stream().sorted(Comparator.comparing(FileRange::name)).toList()) {
-      try (var reader = new LineReader(file, 0)) {
+      try (var reader = new LineReader(file, 0, text -> 0)) {
         Message line = reader.next();
         for (int count = 0; line != null && count < limit; count++) {
           action.accept(line);

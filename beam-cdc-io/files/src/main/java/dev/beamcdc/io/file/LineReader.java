@@ -2,20 +2,18 @@ package dev.beamcdc.io.file;
 
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.Origin;
+import dev.beamcdc.io.format.ByteSearch;
 import dev.beamcdc.io.format.Bytes;
+import dev.beamcdc.io.format.ChangeDecoder;
 import dev.beamcdc.io.format.MalformedEventException;
 import dev.beamcdc.io.format.Message;
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
-import java.nio.channels.SeekableByteChannel;
 import java.util.Arrays;
+import java.util.function.ToIntFunction;
 import org.apache.beam.sdk.io.Compression;
-import org.apache.beam.sdk.io.FileSystems;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a range's lines as views of one buffer, so that they are neither copied nor decoded. */
@@ -25,15 +23,13 @@ final class LineReader implements Closeable {
   /** Stands for the number of lines before a range, where they have not been counted. */
   static final long UNCOUNTED = -1;
 
-  private static final int READ_BYTES = 256 * 1024;
+  private static final int READ_BYTES = 128 * 1024;
   private static final Bytes BYTE_ORDER_MARK =
       Bytes.of(new byte[] {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF});
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long EACH_BYTE = 0x0101010101010101L;
 
   private final FileRange range;
   private final long linesBefore;
+  private final ToIntFunction<Bytes> repeatedStart;
   private final ReadableByteChannel channel;
 
   private byte[] buffer = new byte[READ_BYTES];
@@ -43,20 +39,18 @@ final class LineReader implements Closeable {
   private long lines;
   private boolean inEarlierLine;
 
-  LineReader(FileRange range, long linesBefore) throws IOException {
+  /** Takes a decoder's {@link ChangeDecoder#repeatedStart}, if that has seen nothing but lines. */
+  LineReader(FileRange range, long linesBefore, ToIntFunction<Bytes> repeatedStart)
+      throws IOException {
+    this.repeatedStart = repeatedStart;
     this.range = range;
     this.linesBefore = linesBefore;
-    ReadableByteChannel file = FileSystems.open(FileSystems.matchNewResource(range.file(), false));
+    // One byte early, to see whether a line starts exactly where the range does.
+    bufferOffset = Math.max(0, range.start() - 1);
+    inEarlierLine = range.start() > 0;
     try {
-      if (range.start() > 0) {
-        // One byte early, to see whether a line starts exactly where the range does.
-        bufferOffset = range.start() - 1;
-        ((SeekableByteChannel) file).position(bufferOffset);
-        inEarlierLine = true;
-      }
-      channel = Compression.detect(range.file()).readDecompressed(file);
+      channel = range.open(bufferOffset);
     } catch (IOException e) {
-      file.close();
       throw unreadable(e);
     }
   }
@@ -99,7 +93,7 @@ final class LineReader implements Closeable {
   }
 
   private int lineLength(Origin origin) {
-    int length = 0;
+    int length = repeatedStart.applyAsInt(new Bytes(buffer, position, limit));
     do {
       length = lineEnd(position + length) - position;
       if (length > MAX_LINE_BYTES) {
@@ -110,20 +104,9 @@ final class LineReader implements Closeable {
     return length;
   }
 
-  /** The next line feed, or the limit. Lines are mostly schema, so it looks at 8 bytes at once. */
+  /** The next line feed, or the limit. */
   private int lineEnd(int from) {
-    int at = from;
-    for (; at <= limit - Long.BYTES; at += Long.BYTES) {
-      long word = (long) WORDS.get(buffer, at) ^ (EACH_BYTE * '\n');
-      long zeroBytes = (word - EACH_BYTE) & ~word & (EACH_BYTE << 7);
-      if (zeroBytes != 0) {
-        return at + Long.numberOfTrailingZeros(zeroBytes) / Byte.SIZE;
-      }
-    }
-    while (at < limit && buffer[at] != '\n') {
-      at++;
-    }
-    return at;
+    return ByteSearch.lineFeed(buffer, from, limit);
   }
 
   /** Reads more, keeping what is unread. False at the end of the file. */

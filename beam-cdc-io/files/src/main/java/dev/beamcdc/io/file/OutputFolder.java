@@ -16,8 +16,10 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -68,7 +70,12 @@ record OutputFolder(String path, boolean overwrite) implements Serializable {
   }
 
   OutputStream create(Staged file) throws IOException {
-    var channel = FileSystems.create(stagingPlace(file), MimeTypes.TEXT);
+    WritableByteChannel channel = FileSystems.create(stagingPlace(file), MimeTypes.TEXT);
+    if (isLocal()) {
+      // Beam's own channel to a local file makes a system call for every 8 KB.
+      channel.close();
+      channel = FileChannel.open(Path.of(stagingPlace(file).toString()), StandardOpenOption.WRITE);
+    }
     return new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
   }
 

@@ -213,7 +213,8 @@ public final class ReadChangeFiles extends PTransform<PBegin, PCollection<Change
       }
       FileRange range = context.element();
       var start = new Survey.Boundary(range.file(), range.start());
-      try (var reader = new LineReader(range, reading.linesBefore().getOrDefault(start, 0L))) {
+      long linesBefore = reading.linesBefore().getOrDefault(start, 0L);
+      try (var reader = new LineReader(range, linesBefore, reading.decoder()::repeatedStart)) {
         for (Message line = reader.next(); line != null; line = reader.next()) {
           try {
             reading.decoder().decode(line, reading.batches());

@@ -22,7 +22,9 @@ record Survey(FileRange range, long lines, List<Declarations.Entry> declarations
 
   static Survey of(FileRange range, ChangeDecoder decoder) throws IOException {
     List<Declarations.Entry> declarations = new ArrayList<>();
-    try (var reader = new LineReader(range, range.start() == 0 ? 0 : LineReader.UNCOUNTED)) {
+    try (var reader =
+        new LineReader(
+            range, range.start() == 0 ? 0 : LineReader.UNCOUNTED, decoder::repeatedStart)) {
       for (Message line = reader.next(); line != null; line = reader.next()) {
         declarations.addAll(declarationsIn(line, decoder));
       }

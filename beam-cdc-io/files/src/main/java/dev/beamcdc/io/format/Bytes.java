@@ -1,6 +1,6 @@
 package dev.beamcdc.io.format;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +19,10 @@ public final class Bytes implements Comparable<Bytes> {
 
   public static Bytes of(byte[] array) {
     return new Bytes(array, 0, array.length);
+  }
+
+  public static Bytes of(String text) {
+    return of(text.getBytes(UTF_8));
   }
 
   public byte[] array() {
@@ -61,9 +65,15 @@ public final class Bytes implements Comparable<Bytes> {
             array, start, start + prefix.length(), prefix.array, prefix.start, prefix.end);
   }
 
-  /** A character for each byte, in which ASCII text can be searched quickly. */
-  public String latin1() {
-    return new String(array, start, length(), ISO_8859_1);
+  public boolean contains(Bytes part) {
+    return ByteSearch.contains(this, part);
+  }
+
+  /** As {@link #compareTo}, but 0 if either starts with the other. */
+  public int compareStart(Bytes other) {
+    int shared = Math.min(length(), other.length());
+    return Arrays.compare(
+        array, start, start + shared, other.array, other.start, other.start + shared);
   }
 
   /** The same content in an array of its own, which outlives a reader's buffer. */

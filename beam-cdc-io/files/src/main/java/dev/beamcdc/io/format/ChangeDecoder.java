@@ -20,4 +20,12 @@ public interface ChangeDecoder {
    * @throws MalformedEventException only if {@link #decode} would too
    */
   List<Declarations.Entry> declarations(Message message);
+
+  /**
+   * How many of the first bytes repeat a part of an earlier message, such as its schema. A reader
+   * of lines need not look for a line's end in those.
+   */
+  default int repeatedStart(Bytes text) {
+    return 0;
+  }
 }

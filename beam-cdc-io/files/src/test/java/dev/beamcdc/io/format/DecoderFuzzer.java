@@ -79,7 +79,7 @@ public final class DecoderFuzzer {
   }
 
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
-    int end = (Bytes.of(input).latin1() + "\n").indexOf('\n');
+    int end = ByteSearch.lineFeed(input, 0, input.length);
     var message = new Message(new Bytes(input, 0, end), null, new Origin("f", 0, 1));
     DeclaredSchemas schemas = schemas(new String(input, end, input.length - end, UTF_8));
     for (InputFormat format : FORMATS) {

@@ -4,10 +4,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.beamcdc.change.BeforeImage;
 import dev.beamcdc.change.Position;
-import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.format.BatchBuffer;
+import dev.beamcdc.io.format.Bytes;
 import dev.beamcdc.io.format.ChangeDecoder;
-import dev.beamcdc.io.format.Declaration;
 import dev.beamcdc.io.format.Declarations;
 import dev.beamcdc.io.format.Json;
 import dev.beamcdc.io.format.Message;
@@ -15,7 +14,6 @@ import dev.beamcdc.io.format.RecordKey;
 import dev.beamcdc.io.format.Refusal;
 import dev.beamcdc.io.format.ReplicaIdentity;
 import dev.beamcdc.io.format.plain.PlainTable;
-import dev.beamcdc.io.format.sql.DeclaredTable;
 import dev.beamcdc.types.ValueException;
 import java.io.IOException;
 import java.util.List;
@@ -23,15 +21,20 @@ import java.util.stream.Stream;
 
 /** Reads Debezium's events. Of an event whose schema it has seen, it parses the payload alone. */
 final class DebeziumDecoder implements ChangeDecoder {
+  private static final Bytes LAST = Bytes.of("last\"");
+  private static final Bytes DDL = Bytes.of("ddl\"");
+
   private final EnvelopeCache cache = new EnvelopeCache();
   private final ReplicaIdentity identity;
   private final Declarations declarations;
+  private final SourceTables tables;
   private final PlainEvents plain;
 
   DebeziumDecoder(ReplicaIdentity identity, Declarations declarations) {
     this.identity = identity;
     this.declarations = declarations;
-    plain = new PlainEvents(identity, declarations);
+    tables = new SourceTables(declarations);
+    plain = new PlainEvents(identity, declarations, tables);
   }
 
   @Override
@@ -75,6 +78,11 @@ final class DebeziumDecoder implements ChangeDecoder {
     }
   }
 
+  @Override
+  public int repeatedStart(Bytes text) {
+    return Frame.knownStart(text, cache);
+  }
+
   private static List<Declarations.Entry> declarations(Frame frame, Message message)
       throws IOException {
     return frame.envelope() == Envelope.Other.DDL
@@ -96,9 +104,9 @@ final class DebeziumDecoder implements ChangeDecoder {
     if (known != null && known.envelope() == Envelope.Other.DDL) {
       return declarations(known, message);
     }
-    String text = (known != null ? known.payload() : message.value()).latin1();
-    boolean mayEndSnapshot = text.contains("last\"");
-    if (!mayEndSnapshot && !text.contains("ddl\"")) {
+    Bytes text = known != null ? known.payload() : message.value();
+    boolean mayEndSnapshot = text.contains(LAST);
+    if (!mayEndSnapshot && (known != null || !text.contains(DDL))) {
       return List.of();
     }
     Frame frame = Frame.parse(message.value(), cache);
@@ -114,17 +122,13 @@ final class DebeziumDecoder implements ChangeDecoder {
 
   private void add(RowEvent event, Message message, int length, BatchBuffer changes)
       throws IOException {
-    TableId id = event.source().table(declarations);
     Position position = event.position(message.origin(), declarations);
-    DeclaredTable declared = declarations.declared(id);
+    PlainTable table = tables.at(event.source(), position, RecordKey.columns(message));
     BeforeImage before =
-        event.beforeImage(declared.hasFullIdentity() ? ReplicaIdentity.FULL : identity);
-    Declaration declaration = declarations.at(id, position).withKey(RecordKey.columns(message));
-    var table =
-        new PlainTable(id, event.source().dialect(), declaration, declared, DeclaredTable.NONE);
+        event.beforeImage(table.declared().hasFullIdentity() ? ReplicaIdentity.FULL : identity);
     RowEnvelope.Version version = event.envelope().version(table);
     changes.add(
-        id,
+        table.id(),
         version.schema(),
         event.provenance(version.schema()),
         length,

@@ -3,6 +3,7 @@ package dev.beamcdc.io.format.debezium;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.google.common.base.Enums;
 import dev.beamcdc.change.BeforeImage;
 import dev.beamcdc.change.ChangeBatch;
@@ -33,6 +34,13 @@ public record Extension(
     @Nullable Provenance provenance) {
   public static final String NAME = "beamcdc";
 
+  private static final SerializedString OWN_NAME = new SerializedString(NAME);
+  private static final SerializedString PHASE = new SerializedString("phase");
+  private static final SerializedString POSITION = new SerializedString("position");
+  private static final SerializedString ORIGIN = new SerializedString("origin");
+  private static final SerializedString OFFSET = new SerializedString("offset");
+  private static final SerializedString LINE = new SerializedString("line");
+
   static final Field FIELD =
       Field.notNull(
           NAME,
@@ -61,14 +69,19 @@ public record Extension(
   }
 
   public void write(JsonGenerator out) throws IOException {
-    out.writeObjectFieldStart(NAME);
-    out.writeStringField("phase", position.phase().name());
-    out.writeFieldName("position");
+    out.writeFieldName(OWN_NAME);
+    out.writeStartObject();
+    out.writeFieldName(PHASE);
+    out.writeString(position.phase().name());
+    out.writeFieldName(POSITION);
     long[] numbers = {position.epoch(), position.major(), position.minor(), position.row()};
     out.writeArray(numbers, 0, numbers.length);
-    out.writeStringField("origin", position.origin().name());
-    out.writeNumberField("offset", position.origin().offset());
-    out.writeNumberField("line", position.origin().line());
+    out.writeFieldName(ORIGIN);
+    out.writeString(position.origin().name());
+    out.writeFieldName(OFFSET);
+    out.writeNumber(position.origin().offset());
+    out.writeFieldName(LINE);
+    out.writeNumber(position.origin().line());
     if (before != BeforeImage.NONE && before != BeforeImage.KNOWN) {
       out.writeStringField("before", before.name());
     }

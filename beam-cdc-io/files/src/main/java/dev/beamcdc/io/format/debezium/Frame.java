@@ -1,16 +1,11 @@
 package dev.beamcdc.io.format.debezium;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.beamcdc.io.format.Bytes;
 import dev.beamcdc.io.format.Json;
 import dev.beamcdc.types.ValueException;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param checked whether all of the message is known to be valid JSON
  */
 record Frame(Envelope envelope, Bytes payload, boolean checked) {
-  private static final List<Bytes> BEFORE_SCHEMA = tokens("{", "\"schema\"", ":");
-  private static final List<Bytes> BEFORE_PAYLOAD = tokens(",", "\"payload\"", ":");
-  private static final List<Bytes> OBJECT_START = tokens("{");
-  private static final List<Bytes> OBJECT_END = tokens("}");
+  private static final Opening BEFORE_SCHEMA = new Opening("{", "\"schema\"", ":");
+  private static final Opening BEFORE_PAYLOAD = new Opening(",", "\"payload\"", ":");
+  private static final Opening OBJECT_START = new Opening("{");
+  private static final Opening OBJECT_END = new Opening("}");
   private static final Frame TOMBSTONE =
       new Frame(Envelope.Other.NOTICE, Bytes.of(new byte[0]), true);
 
@@ -32,23 +27,33 @@ record Frame(Envelope envelope, Bytes payload, boolean checked) {
    * parsing. What follows the payload is yet to be checked, with {@link #checkRest}.
    */
   static @Nullable Frame recognise(Bytes message, EnvelopeCache cache) {
-    Bytes schema = after(message, BEFORE_SCHEMA);
+    Bytes schema = BEFORE_SCHEMA.skip(message);
     if (schema == null) {
       return null;
     }
-    Map.Entry<Bytes, Envelope> known = cache.startOf(schema);
+    EnvelopeCache.Known known = cache.startOf(schema);
     if (known == null) {
       return null;
     }
-    Bytes payload = after(schema.skip(known.getKey().length()), BEFORE_PAYLOAD);
-    return payload == null || after(payload, OBJECT_START) == null
+    Bytes payload = BEFORE_PAYLOAD.skip(schema.skip(known.length()));
+    return payload == null || OBJECT_START.skip(payload) == null
         ? null
-        : new Frame(known.getValue(), payload, false);
+        : new Frame(known.envelope(), payload, false);
+  }
+
+  /** The bytes up to the end of a known schema that comes first and after no space, or 0. */
+  static int knownStart(Bytes text, EnvelopeCache cache) {
+    if (!text.startsWith(BEFORE_SCHEMA.withoutSpace)) {
+      return 0;
+    }
+    int opening = BEFORE_SCHEMA.withoutSpace.length();
+    EnvelopeCache.Known known = cache.startOf(text.skip(opening));
+    return known == null ? 0 : opening + known.length();
   }
 
   /** Whether the message starts with its schema, as nearly all that have one do. */
   static boolean startsWithSchema(Bytes message) {
-    return after(message, BEFORE_SCHEMA) != null;
+    return BEFORE_SCHEMA.skip(message) != null;
   }
 
   /** The frame of any message, all of whose JSON is checked. */
@@ -67,7 +72,7 @@ record Frame(Envelope envelope, Bytes payload, boolean checked) {
   /** Checks what follows a payload of this length: usually one brace, but perhaps more members. */
   void checkRest(int payloadLength, Bytes message, EnvelopeCache cache) throws IOException {
     if (!checked) {
-      Bytes rest = after(payload.skip(payloadLength), OBJECT_END);
+      Bytes rest = OBJECT_END.skip(payload.skip(payloadLength));
       if (rest == null || !rest.isEmpty()) {
         parse(message, cache);
       }
@@ -112,21 +117,5 @@ record Frame(Envelope envelope, Bytes payload, boolean checked) {
     int start = (int) in.currentTokenLocation().getByteOffset();
     in.skipChildren();
     return isObject ? message.first((int) in.currentLocation().getByteOffset()).skip(start) : null;
-  }
-
-  /** The text after these tokens and any white space, or null if it starts otherwise. */
-  private static @Nullable Bytes after(Bytes text, List<Bytes> tokens) {
-    Bytes rest = text.stripLeading();
-    for (Bytes token : tokens) {
-      if (!rest.startsWith(token)) {
-        return null;
-      }
-      rest = rest.skip(token.length()).stripLeading();
-    }
-    return rest;
-  }
-
-  private static List<Bytes> tokens(String... texts) {
-    return Stream.of(texts).map(text -> Bytes.of(text.getBytes(UTF_8))).toList();
   }
 }

@@ -38,11 +38,16 @@ public final class Placeholders {
   private Placeholders() {}
 
   static boolean isPlaceholderJson(String text) {
-    return text.length() >= TEXT.length()
-        && text.length() < 8 * TEXT.length()
-        && "_X[{".indexOf(text.charAt(0)) >= 0
-        && AS_JSON.contains(
-            text.charAt(0) == '[' || text.charAt(0) == '{' ? text.replace(" ", "") : text);
+    if (text.length() < TEXT.length() || text.length() >= 8 * TEXT.length()) {
+      return false;
+    }
+    return switch (text.charAt(0)) {
+      case '_', 'X' -> AS_JSON.contains(text);
+      case '[' -> AS_JSON.contains(text.replace(" ", ""));
+      // JSON documents are everyday values, and must not each be copied and hashed.
+      case '{' -> text.contains(TEXT) && AS_JSON.contains(text.replace(" ", ""));
+      default -> false;
+    };
   }
 
   /** The placeholder to write for a text or binary type; null for any other. */

@@ -5,17 +5,14 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.beamcdc.change.BeforeImage;
 import dev.beamcdc.change.Operation;
-import dev.beamcdc.change.Origin;
-import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.Position;
 import dev.beamcdc.io.format.BatchBuffer;
 import dev.beamcdc.io.format.Bytes;
-import dev.beamcdc.io.format.Declaration;
 import dev.beamcdc.io.format.Declarations;
 import dev.beamcdc.io.format.Json;
 import dev.beamcdc.io.format.Message;
 import dev.beamcdc.io.format.RecordKey;
 import dev.beamcdc.io.format.ReplicaIdentity;
-import dev.beamcdc.io.format.connect.Tokens;
 import dev.beamcdc.io.format.plain.Members;
 import dev.beamcdc.io.format.plain.PlainChange;
 import dev.beamcdc.io.format.plain.PlainRows;
@@ -35,6 +32,7 @@ final class PlainEvents {
   private final Members afterRow = new Members();
   private final ReplicaIdentity identity;
   private final Declarations declarations;
+  private final SourceTables tables;
 
   private static final class Parts {
     @Nullable Members before;
@@ -45,8 +43,9 @@ final class PlainEvents {
     List<String> key = List.of();
   }
 
-  PlainEvents(ReplicaIdentity identity, Declarations declarations) {
+  PlainEvents(ReplicaIdentity identity, Declarations declarations, SourceTables tables) {
     this.identity = identity;
+    this.tables = tables;
     this.declarations = declarations;
   }
 
@@ -57,15 +56,15 @@ final class PlainEvents {
       return false;
     }
     Source source = parts.source != null ? parts.source : new Source();
-    TableId id = source.table(declarations);
-    DeclaredTable declared = declarations.declared(id);
-    PlainChange change = change(parts, source, declared, message.origin());
-    Declaration declaration =
-        declarations
-            .at(id, change.position())
-            .withKey(parts.key)
-            .withKey(RecordKey.columns(message));
-    var table = new PlainTable(id, source.dialect(), declaration, declared, DeclaredTable.NONE);
+    Operation operation = RowEvent.operation(parts.op);
+    source.checkRowsAreWhole(operation);
+    Position position =
+        parts.extension != null
+            ? parts.extension.position()
+            : source.position(operation == Operation.READ, message.origin(), declarations);
+    List<String> key = RecordKey.columns(message);
+    PlainTable table = tables.at(source, position, key.isEmpty() ? parts.key : key);
+    PlainChange change = change(operation, parts, source, table.declared(), position);
     rows.add(table, List.of(change), json.length(), changes);
     return true;
   }
@@ -87,7 +86,7 @@ final class PlainEvents {
           case "before" -> parts.before = image(beforeRow, in, json);
           case "after" -> parts.after = image(afterRow, in, json);
           case "source" -> parts.source = Source.read(in);
-          case "op" -> parts.op = Tokens.text(in);
+          case "op" -> parts.op = RecentNames.read(in);
           case Extension.NAME -> parts.extension = Extension.read(in);
           case KEY -> parts.key = Json.tree(in).valueStream().map(JsonNode::asText).toList();
           default -> in.skipChildren();
@@ -106,9 +105,8 @@ final class PlainEvents {
     return row;
   }
 
-  private PlainChange change(Parts parts, Source source, DeclaredTable declared, Origin origin) {
-    Operation operation = RowEvent.operation(parts.op);
-    source.checkRowsAreWhole(operation);
+  private PlainChange change(
+      Operation operation, Parts parts, Source source, DeclaredTable declared, Position position) {
     Extension own = parts.extension;
     if (parts.before != null) {
       markAbsent(parts.before, source, own == null ? null : own.absentBefore());
@@ -122,7 +120,7 @@ final class PlainEvents {
           parts.before,
           parts.after,
           own.before(),
-          own.position(),
+          position,
           source.millis(),
           own.provenance());
     }
@@ -136,7 +134,7 @@ final class PlainEvents {
         parts.before,
         parts.after,
         mayBeInvented ? BeforeImage.KEY_ONLY : BeforeImage.KNOWN,
-        source.position(operation == Operation.READ, origin, declarations),
+        position,
         source.millis());
   }
 

@@ -1,5 +1,7 @@
 package dev.beamcdc.io.format.debezium;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.format.Declaration;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The inline schema of a row's change, made ready for reading. */
 final class RowEnvelope implements Envelope {
@@ -26,6 +29,8 @@ final class RowEnvelope implements Envelope {
 
   private final TableSchema inline;
   private final Map<PlainTable, Version> versions = new HashMap<>();
+  private @Nullable PlainTable latestTable;
+  private @Nullable Version latestVersion;
 
   /** The inline schema with what is declared. The lacking columns are its last. */
   record Version(TableSchema schema, List<LackingColumn> lacking) {}
@@ -62,13 +67,19 @@ final class RowEnvelope implements Envelope {
   }
 
   /** The same instance for the same declaration, so that batches are found without comparing. */
+  @SuppressWarnings("ReferenceEquality") // An envelope mostly serves one table.
   Version version(PlainTable table) throws IOException {
+    if (table == latestTable) {
+      return requireNonNull(latestVersion);
+    }
     Version version = versions.get(table);
     if (version == null) {
       var lacking = LackingColumn.of(table.declared(), inline.columnNames(), table.dialect());
       version = new Version(declare(table.merged(), lacking), lacking);
       versions.put(table, version);
     }
+    latestTable = table;
+    latestVersion = version;
     return version;
   }
 

@@ -11,7 +11,6 @@ import dev.beamcdc.change.Provenance;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.format.Declarations;
 import dev.beamcdc.io.format.ReplicaIdentity;
-import dev.beamcdc.io.format.connect.Tokens;
 import dev.beamcdc.io.format.plain.LackingColumn;
 import dev.beamcdc.types.ValueException;
 import java.io.IOException;
@@ -48,7 +47,7 @@ record RowEvent(
           hasAfter = true;
         }
         case "source" -> source = Source.read(in);
-        case "op" -> operation = operation(Tokens.text(in));
+        case "op" -> operation = operation(RecentNames.read(in));
         case Extension.NAME -> extension = Extension.read(in);
         default -> in.skipChildren();
       }

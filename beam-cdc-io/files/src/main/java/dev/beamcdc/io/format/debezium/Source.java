@@ -2,7 +2,6 @@ package dev.beamcdc.io.format.debezium;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.google.common.primitives.Longs;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Origin;
@@ -42,6 +41,9 @@ final class Source {
   private long row;
   private long millis = ChangeBatch.NO_TIME;
 
+  /** All that tells one table from another. */
+  record Name(String connector, String database, String namespace, String schema, String table) {}
+
   static Source read(JsonParser in) throws IOException {
     Tokens.expect(in, JsonToken.START_OBJECT, "an object as source");
     Source source = new Source();
@@ -60,14 +62,15 @@ final class Source {
   /** Connectors give some names different types: Spanner's sequence, YugabyteDB's lsn. */
   private void set(String name, JsonParser in) throws IOException {
     switch (name) {
-      case "connector" -> connector = Tokens.text(in);
-      case "db" -> database = Tokens.text(in);
-      case "keyspace", "database_id" -> namespace = Tokens.text(in);
-      case "schema" -> schema = Tokens.text(in);
-      case "table" -> table = Tokens.text(in);
-      case "snapshot" -> snapshot = in.currentToken().isBoolean() ? in.getText() : Tokens.text(in);
+      case "connector" -> connector = RecentNames.read(in);
+      case "db" -> database = RecentNames.read(in);
+      case "keyspace", "database_id" -> namespace = RecentNames.read(in);
+      case "schema" -> schema = RecentNames.read(in);
+      case "table" -> table = RecentNames.read(in);
+      case "snapshot" ->
+          snapshot = in.currentToken().isBoolean() ? in.getText() : RecentNames.read(in);
       case "sequence" -> sequence = in.isExpectedNumberIntToken() ? "" : Tokens.text(in);
-      case "file" -> file = Tokens.text(in);
+      case "file" -> file = RecentNames.read(in);
       case "commit_lsn" -> commitLsn = Tokens.text(in);
       case "change_lsn" -> changeLsn = Tokens.text(in);
       case "value_capture_type" -> captureType = Tokens.text(in);
@@ -116,6 +119,10 @@ final class Source {
     }
     parts.add(table);
     return new TableId(parts);
+  }
+
+  Name name() {
+    return new Name(connector, database, namespace, schema, table);
   }
 
   long millis() {
@@ -236,16 +243,24 @@ final class Source {
         : Position.snapshot(0, own, 0, origin);
   }
 
-  private long sequenceNumber(int start, int end) {
-    String text = sequence.substring(start, end).strip();
-    if (text.equals("null")) {
+  private long sequenceNumber(int from, int to) {
+    int start = from;
+    int end = to;
+    while (start < end && Character.isWhitespace(sequence.charAt(start))) {
+      start++;
+    }
+    while (start < end && Character.isWhitespace(sequence.charAt(end - 1))) {
+      end--;
+    }
+    if (end - start == "null".length() && sequence.startsWith("null", start)) {
       return 0;
     }
-    boolean quoted = text.length() > 2 && text.startsWith("\"") && text.endsWith("\"");
-    Long number = Longs.tryParse(quoted ? text.substring(1, text.length() - 1) : text);
-    if (number == null) {
+    int quotes =
+        end - start > 2 && sequence.charAt(start) == '"' && sequence.charAt(end - 1) == '"' ? 1 : 0;
+    try {
+      return Long.parseLong(sequence, start + quotes, end - quotes, 10);
+    } catch (NumberFormatException e) {
       throw new ValueException("source.sequence holds no valid log position");
     }
-    return number;
   }
 }

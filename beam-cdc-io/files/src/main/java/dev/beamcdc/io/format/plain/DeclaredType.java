@@ -15,6 +15,7 @@ import dev.beamcdc.types.Limits;
 import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Storage;
+import dev.beamcdc.vector.Vector;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -64,6 +65,21 @@ record DeclaredType(SqlType sql, DataType scalar, Dialect dialect) {
           : new DeclaredType(sql, scalar, Dialect.CANAL_UTC).read(Cell.ofText(text));
     } catch (ValueException e) {
       return null;
+    }
+  }
+
+  /** Stores what {@link #read} gives. The usual values, which need no conversion, go unboxed. */
+  void write(Cell cell, Vector out, int row) throws IOException {
+    Kind kind = sql.array() ? Kind.ARRAY : scalar.kind();
+    if (cell.sort == Sort.TEXT && kind == Kind.STRING) {
+      out.setObject(row, cell.text());
+    } else if (cell.sort == Sort.INTEGER
+        && (kind == Kind.BIGINT || (kind == Kind.INT && cell.integer == (int) cell.integer))) {
+      out.setLong(row, cell.integer);
+    } else if (cell.sort == Sort.DOUBLE && kind == Kind.DOUBLE) {
+      out.setDouble(row, cell.real);
+    } else {
+      out.set(row, read(cell));
     }
   }
 
@@ -152,7 +168,11 @@ record DeclaredType(SqlType sql, DataType scalar, Dialect dialect) {
         || -scale > MAX_DECIMAL_BYTES) {
       throw Limits.tooManyDigits();
     }
-    return new BigDecimal(new BigInteger(digits), Math.toIntExact(scale));
+    var unscaled = new BigInteger(digits);
+    // A decimal that holds only a long is many times quicker to check and to store.
+    return unscaled.bitLength() < Long.SIZE
+        ? BigDecimal.valueOf(unscaled.longValue(), Math.toIntExact(scale))
+        : new BigDecimal(unscaled, Math.toIntExact(scale));
   }
 
   private BigDecimal exact(BigDecimal number) {

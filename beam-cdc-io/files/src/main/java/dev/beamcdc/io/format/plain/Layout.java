@@ -46,7 +46,8 @@ final class Layout {
   private @Nullable TableSchema current;
 
   Layout(PlainTable table, List<String> names) throws IOException {
-    this.names = List.copyOf(names);
+    // The list that rows have too, since two of those compare fastest.
+    this.names = new ArrayList<>(names);
     indexes = new ColumnNames(names);
     declared = new DeclaredType[names.size()];
     sorts = new Sort[names.size()];
@@ -83,7 +84,7 @@ final class Layout {
 
   /** The version that holds both rows. It is the same instance for the same types. */
   TableSchema schema(@Nullable Cell[] before, @Nullable Cell[] after) {
-    for (int i = 0; i < sorts.length; i++) {
+    for (int i = 0; infersTypes && i < sorts.length; i++) {
       if (declared[i] == null) {
         Sort sort = sortOf(after[i]).plus(sortOf(before[i]));
         if (sort != Sort.NULL && sort != sorts[i]) {
@@ -127,7 +128,7 @@ final class Layout {
     DeclaredType type = declared[column];
     try {
       if (type != null) {
-        out.set(row, type.read(cell));
+        type.write(cell, out, row);
         return;
       }
       switch (sorts[column]) {

@@ -88,13 +88,16 @@ public final class PlainRows {
   private Layout layout(PlainTable table, PlainChange change) throws IOException {
     Members row = change.row();
     List<String> names = row == null ? List.of() : row.names;
+    Layout whole = latest.get(table);
+    if (whole != null && whole.names.equals(names)) {
+      return whole;
+    }
     // A truncate, or a delete of a bare key, does not mean that the other columns were dropped.
-    if (change.after() == null
-        && names.size() <= Math.max(1, table.declaration().primaryKey().size())) {
-      Layout whole = latest.get(table);
-      if (whole != null && whole.names.containsAll(names)) {
-        return whole;
-      }
+    if (whole != null
+        && change.after() == null
+        && names.size() <= Math.max(1, table.declaration().primaryKey().size())
+        && whole.names.containsAll(names)) {
+      return whole;
     }
     Layout layout = layouts.get(new Shape(table, names));
     if (layout == null) {

@@ -1,0 +1,125 @@
+package dev.beamcdc.io.format.debezium;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
+import dev.beamcdc.io.format.connect.ConnectSchemas;
+import dev.beamcdc.types.DataType;
+import dev.beamcdc.types.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The JSON that all written events of one table and schema version share, made once. */
+final class EventLayout {
+  private static final Field SOURCE =
+      Field.notNull(
+          "source",
+          DataType.row(
+              List.of(
+                  Field.notNull("connector", DataType.STRING),
+                  Field.of("ts_ms", DataType.BIGINT),
+                  Field.of("snapshot", DataType.STRING),
+                  Field.of("db", DataType.STRING),
+                  Field.of("schema", DataType.STRING),
+                  Field.notNull("table", DataType.STRING))));
+
+  /** All that comes before the payload of a statement's event. */
+  static final byte[] STATEMENT_OPENING =
+      opening(
+          ConnectSchemas.struct(
+                  Stream.of(
+                          SOURCE,
+                          Field.of("ts_ms", DataType.BIGINT),
+                          Field.of("databaseName", DataType.STRING),
+                          Field.of("ddl", DataType.STRING),
+                          Extension.FIELD)
+                      .map(ConnectSchemas::field)
+                      .toList())
+              .put("optional", false)
+              .put("name", "dev.beamcdc.SchemaChangeValue")
+              .set("parameters", SchemaParameters.of(TableSchema.of(List.of()))));
+
+  final TableId table;
+  final TableSchema schema;
+
+  /** All that comes before the payload of a row's event. */
+  final byte[] opening;
+
+  final SerializedString[] columnNames;
+
+  /** The last members of the source block, each after a comma. */
+  final SerializedString tableMembers;
+
+  /** The member that names the key where no schema does, after a comma. */
+  final SerializedString keyMember;
+
+  EventLayout(TableId table, TableSchema schema) {
+    this.table = table;
+    this.schema = schema;
+    opening = opening(envelope());
+    columnNames =
+        schema.columnNames().stream().map(SerializedString::new).toArray(SerializedString[]::new);
+    tableMembers = tableMembers(table);
+    ObjectNode key = JsonNodeFactory.instance.objectNode();
+    schema.primaryKey().forEach(key.putArray(PlainEvents.KEY)::add);
+    keyMember = members(key);
+  }
+
+  static SerializedString tableMembers(TableId table) {
+    List<String> parts = table.parts();
+    return members(
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("db", parts.size() > 1 ? parts.get(0) : null)
+            .put("schema", parts.size() > 2 ? parts.get(1) : null)
+            .put("table", table.tableName()));
+  }
+
+  private static SerializedString members(ObjectNode object) {
+    String json = object.toString();
+    return new SerializedString("," + json.substring(1, json.length() - 1));
+  }
+
+  private static byte[] opening(ObjectNode envelope) {
+    return ("{\"schema\":" + envelope + ",\"payload\":").getBytes(UTF_8);
+  }
+
+  private ObjectNode envelope() {
+    return ConnectSchemas.struct(
+            List.of(
+                image("before"),
+                image("after"),
+                ConnectSchemas.field(SOURCE),
+                ConnectSchemas.field(Field.notNull("op", DataType.STRING)),
+                ConnectSchemas.field(Field.of("ts_ms", DataType.BIGINT)),
+                ConnectSchemas.field(Extension.FIELD)))
+        .put("optional", false)
+        .put("name", table + ".Envelope")
+        .set("parameters", SchemaParameters.of(schema));
+  }
+
+  private ObjectNode image(String name) {
+    List<ObjectNode> columns = new ArrayList<>();
+    for (Field column : schema.columns()) {
+      // An absent value without a placeholder is written as null, which Connect must accept.
+      boolean neverNull =
+          Placeholders.of(column.type()) != null || schema.primaryKey().contains(column.name());
+      ObjectNode member =
+          neverNull ? ConnectSchemas.field(column) : ConnectSchemas.optionalField(column);
+      String logicalType = schema.logicalTypes().get(column.name());
+      columns.add(
+          logicalType == null || member.has("name")
+              ? member
+              : member.put("name", logicalType).put("version", 1));
+    }
+    return ConnectSchemas.struct(columns)
+        .put("optional", true)
+        .put("name", table + ".Value")
+        .put("field", name);
+  }
+}
