@@ -40,7 +40,7 @@ import org.apache.beam.sdk.util.MimeTypes;
  * end, so it {@link #publish}es each file alone.
  */
 record OutputFolder(String path, boolean overwrite) implements Serializable {
-  private static final int BUFFER_BYTES = 64 * 1024;
+  private static final int BUFFER_BYTES = 256 * 1024;
   private static final String MARKER = "_SUCCESS";
   private static final Pattern OWN_FILE = Pattern.compile("beam-cdc-[0-9a-f]{32}\\.jsonl");
   private static final Pattern STAGED_FILE = Pattern.compile("\\.beam-cdc-[0-9a-f]{32}\\.tmp");

@@ -12,9 +12,11 @@ import dev.beamcdc.benchmarks.Workload;
 import dev.beamcdc.benchmarks.job.FileJob.Cost;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.DoubleFunction;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -26,6 +28,7 @@ public final class Pipelines implements Callable<Integer> {
   private static final String PEER = "dev.beamcdc.benchmarks.beamsql.";
   private static final String HEAP = "1g";
   private static final int START_UP_EVENTS = 1000;
+  private static final List<Integer> COPIES = List.of(1, 5);
 
   @Option(names = "--events", description = "The events in each file; by default ${DEFAULT-VALUE}.")
   int events = 1_000_000;
@@ -51,41 +54,51 @@ public final class Pipelines implements Callable<Integer> {
             "its CPU, s",
             "speed-up",
             "target");
-    compareFiles(false, START_UP_EVENTS, table, speedUp -> "none: this is start-up");
-    compareFiles(false, events, table, speedUp -> "2×, " + Grid.verdict(speedUp >= 2));
-    compareFiles(true, events, table, speedUp -> "5×, " + Grid.verdict(speedUp >= 5));
+    compareFiles(false, START_UP_EVENTS, List.of(1), table, speedUp -> "none: this is start-up");
+    compareFiles(false, events, COPIES, table, speedUp -> "2×, " + Grid.verdict(speedUp >= 2));
+    compareFiles(true, events, COPIES, table, speedUp -> "5×, " + Grid.verdict(speedUp >= 5));
     page.show("files", table.toString());
     page.show("in-pipeline", "CPU ns per input row, inside a running job:\n\n" + compareRows());
     return ExitCode.OK;
   }
 
   private static void compareFiles(
-      boolean inline, int size, Grid table, DoubleFunction<String> verdict)
+      boolean inline, int size, List<Integer> copies, Grid table, DoubleFunction<String> verdict)
       throws IOException, InterruptedException {
     String style = inline ? "inline schemas" : "schemaless";
     try (Scratch scratch = Scratch.create()) {
       var input = new EventFile(scratch.resolve(style), inline);
       input.write(size, ShopTable.values().length);
-      var ours = new FileJob(input, scratch.resolve("ours"), 1);
-      var theirs = new FileJob(input, scratch.resolve("theirs"), 1);
-      Cost rules = ours.launch(Jvm.OWN, RulesJob.class.getName(), HEAP);
-      Digest written = Digest.of(ours.output());
-      Scratch.delete(ours.output());
-      Cost sql = theirs.launch(Jvm.BEAM_SQL, PEER + "SqlJob", HEAP);
-      checkState(
-          written.changes() > 0 && written.equals(Digest.of(theirs.output())),
-          "the jobs wrote different changes");
-      double speedUp = sql.seconds() / rules.seconds();
-      table.add(
-          style,
-          Grid.count(size),
-          Grid.number(sql.seconds()),
-          Grid.number(sql.cpuSeconds()),
-          Grid.number(rules.seconds()),
-          Grid.number(rules.cpuSeconds()),
-          Grid.times(speedUp),
-          verdict.apply(speedUp));
+      var job = new FileJob(input, scratch.resolve("out"), 1);
+      for (int times : copies) {
+        input.repeat(times);
+        // Further copies hold the same events, and reading their output would take minutes.
+        Outcome rules = outcome(job, Jvm.OWN, RulesJob.class.getName(), times == 1);
+        Outcome sql = outcome(job, Jvm.BEAM_SQL, PEER + "SqlJob", times == 1);
+        checkState(Objects.equals(rules.written, sql.written), "the jobs wrote different changes");
+        double speedUp = sql.cost.seconds() / rules.cost.seconds();
+        table.add(
+            style,
+            Grid.count((long) size * times),
+            Grid.number(sql.cost.seconds()),
+            Grid.number(sql.cost.cpuSeconds()),
+            Grid.number(rules.cost.seconds()),
+            Grid.number(rules.cost.cpuSeconds()),
+            Grid.times(speedUp),
+            verdict.apply(speedUp));
+      }
     }
+  }
+
+  private record Outcome(Cost cost, @Nullable Digest written) {}
+
+  private static Outcome outcome(FileJob job, Jvm jvm, String mainClass, boolean readOutput)
+      throws IOException, InterruptedException {
+    Cost cost = job.launch(jvm, mainClass, HEAP);
+    Digest written = readOutput ? Digest.of(job.output()) : null;
+    checkState(written == null || written.changes() > 0, "%s wrote nothing", mainClass);
+    Scratch.delete(job.output());
+    return new Outcome(cost, written);
   }
 
   private Grid compareRows() throws IOException, InterruptedException {
