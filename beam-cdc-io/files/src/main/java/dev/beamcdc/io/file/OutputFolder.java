@@ -16,10 +16,8 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -40,7 +38,7 @@ import org.apache.beam.sdk.util.MimeTypes;
  * end, so it {@link #publish}es each file alone.
  */
 record OutputFolder(String path, boolean overwrite) implements Serializable {
-  private static final int BUFFER_BYTES = 256 * 1024;
+  private static final int BUFFER_BYTES = 64 * 1024;
   private static final String MARKER = "_SUCCESS";
   private static final Pattern OWN_FILE = Pattern.compile("beam-cdc-[0-9a-f]{32}\\.jsonl");
   private static final Pattern STAGED_FILE = Pattern.compile("\\.beam-cdc-[0-9a-f]{32}\\.tmp");
@@ -70,12 +68,10 @@ record OutputFolder(String path, boolean overwrite) implements Serializable {
   }
 
   OutputStream create(Staged file) throws IOException {
-    WritableByteChannel channel = FileSystems.create(stagingPlace(file), MimeTypes.TEXT);
     if (isLocal()) {
-      // Beam's own channel to a local file makes a system call for every 8 KB.
-      channel.close();
-      channel = FileChannel.open(Path.of(stagingPlace(file).toString()), StandardOpenOption.WRITE);
+      return new WriteBehind(Path.of(stagingPlace(file).toString()));
     }
+    var channel = FileSystems.create(stagingPlace(file), MimeTypes.TEXT);
     return new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
   }
 

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 final class DebeziumDecoder implements ChangeDecoder {
   private static final Bytes LAST = Bytes.of("last\"");
   private static final Bytes DDL = Bytes.of("ddl\"");
+  private static final Bytes ROW_START = Bytes.of("{\"before\":");
 
   private final EnvelopeCache cache = new EnvelopeCache();
   private final ReplicaIdentity identity;
@@ -106,7 +107,8 @@ final class DebeziumDecoder implements ChangeDecoder {
     }
     Bytes text = known != null ? known.payload() : message.value();
     boolean mayEndSnapshot = text.contains(LAST);
-    if (!mayEndSnapshot && (known != null || !text.contains(DDL))) {
+    boolean mayBeDdl = known == null && !text.startsWith(ROW_START) && text.contains(DDL);
+    if (!mayEndSnapshot && !mayBeDdl) {
       return List.of();
     }
     Frame frame = Frame.parse(message.value(), cache);

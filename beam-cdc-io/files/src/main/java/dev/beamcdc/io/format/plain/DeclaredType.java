@@ -40,6 +40,9 @@ record DeclaredType(SqlType sql, DataType scalar, Dialect dialect) {
   private static final Set<String> FALSE = Set.of("false", "f", "0");
   private static final int MONEY_SCALE = 2;
   private static final int MAX_DECIMAL_BYTES = 75_000;
+  private static final long UNUSUAL = Long.MIN_VALUE;
+  private static final long USUAL_DAYS = 3_000_000;
+  private static final int USUAL_SECOND_DIGITS = 12;
 
   /** Null if the SQL type is not known here. */
   static @Nullable DeclaredType of(SqlType sql, boolean mysql, Dialect dialect) {
@@ -68,19 +71,39 @@ record DeclaredType(SqlType sql, DataType scalar, Dialect dialect) {
     }
   }
 
-  /** Stores what {@link #read} gives. The usual values, which need no conversion, go unboxed. */
+  /** Stores what {@link #read} gives. The usual values go unboxed. */
   void write(Cell cell, Vector out, int row) throws IOException {
     Kind kind = sql.array() ? Kind.ARRAY : scalar.kind();
-    if (cell.sort == Sort.TEXT && kind == Kind.STRING) {
+    long stored = cell.sort == Sort.INTEGER ? stored(kind, cell.integer) : UNUSUAL;
+    if (stored != UNUSUAL) {
+      out.setLong(row, stored);
+    } else if (cell.sort == Sort.TEXT && kind == Kind.STRING) {
       out.setObject(row, cell.text());
-    } else if (cell.sort == Sort.INTEGER
-        && (kind == Kind.BIGINT || (kind == Kind.INT && cell.integer == (int) cell.integer))) {
-      out.setLong(row, cell.integer);
     } else if (cell.sort == Sort.DOUBLE && kind == Kind.DOUBLE) {
       out.setDouble(row, cell.real);
     } else {
       out.set(row, read(cell));
     }
+  }
+
+  /** The long that a vector holds for a whole number, unless that is near a limit. */
+  private long stored(Kind kind, long number) {
+    return switch (kind) {
+      case BIGINT -> number;
+      case INT -> number == (int) number ? number : UNUSUAL;
+      case DATE -> dialect.isDebezium() && isBelow(number, USUAL_DAYS) ? number : UNUSUAL;
+      case TIMESTAMP ->
+          dialect.isDebezium()
+                  && scalar.precision() <= 6
+                  && isBelow(number, Decimals.powerOfTen(USUAL_SECOND_DIGITS + scalar.precision()))
+              ? number * Decimals.powerOfTen(6 - scalar.precision())
+              : UNUSUAL;
+      default -> UNUSUAL;
+    };
+  }
+
+  private static boolean isBelow(long number, long size) {
+    return number < size && number > -size;
   }
 
   /** The Java value of a cell that has one; null only for a MySQL date with a zero month or day. */

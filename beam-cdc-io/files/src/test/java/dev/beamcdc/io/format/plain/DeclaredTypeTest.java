@@ -1,0 +1,68 @@
+package dev.beamcdc.io.format.plain;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.is;
+
+import dev.beamcdc.io.format.Bytes;
+import dev.beamcdc.io.format.sql.SqlType;
+import dev.beamcdc.types.ValueException;
+import dev.beamcdc.vector.Vector;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeclaredTypeTest {
+  private interface Store {
+    void into(Vector out) throws IOException;
+  }
+
+  private static String outcome(DeclaredType type, Store store) throws IOException {
+    Vector out = Vector.allocate(type.type(), 1);
+    try {
+      store.into(out);
+      return String.valueOf(out.get(0));
+    } catch (ValueException e) {
+      return e.getMessage();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "int",
+        "bigint",
+        "bigint unsigned",
+        "int[]",
+        "double",
+        "text",
+        "date",
+        "timestamp",
+        "datetime",
+        "datetime(3)",
+        "datetime(6)",
+        "timestamp(0)",
+        "timestamp(9)"
+      })
+  void storingUnboxedEqualsStoringTheJavaValue(String sql) throws IOException {
+    var random = new Random(1);
+    List<Object> values =
+        new ArrayList<>(List.of(Long.MIN_VALUE, Long.MAX_VALUE, 2146033979, "\"7\"", 1.5, true));
+    for (int i = 0; i < 500; i++) {
+      values.add(random.nextLong() >> random.nextInt(Long.SIZE));
+    }
+    for (Dialect dialect : Dialect.values()) {
+      DeclaredType type = DeclaredType.of(SqlType.parse(sql), false, dialect);
+      for (Object value : values) {
+        Cell cell = Members.ofMessage(Bytes.of("{\"v\":" + value + "}")).cell(0);
+
+        assertThat(
+            dialect + " " + value,
+            outcome(type, out -> type.write(cell, out, 0)),
+            is(outcome(type, out -> out.set(0, type.read(cell)))));
+      }
+    }
+  }
+}
