@@ -9,9 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** CAST: a primitive kernel where there is one, else a {@link Conversions conversion} of values. */
 final class Casts {
-  /** Up to this many digits are exact in a double, as are the powers of ten to divide them by. */
-  private static final int DOUBLE_DIGITS = 15;
-
   private Casts() {}
 
   static Term cast(Binding call, Term term, DataType to) {
@@ -67,7 +64,7 @@ final class Casts {
       return ScalarKernel.of(
           LongToDoubleFunction.class, (LongToDoubleFunction) value -> (double) value);
     }
-    if (to.kind() == Kind.DOUBLE && from.precision() <= DOUBLE_DIGITS) {
+    if (to.kind() == Kind.DOUBLE && from.precision() <= Decimals.DOUBLE_DIGITS) {
       double divisor = (double) unit;
       return ScalarKernel.of(
           LongToDoubleFunction.class, (LongToDoubleFunction) value -> value / divisor);

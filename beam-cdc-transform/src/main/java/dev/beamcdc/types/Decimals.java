@@ -9,6 +9,9 @@ public final class Decimals {
   /** The most digits that always fit in a long. */
   public static final int LONG_DIGITS = 18;
 
+  /** Numbers of up to this many digits are told apart as doubles, and whole ones are exact. */
+  public static final int DOUBLE_DIGITS = 15;
+
   private static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
 

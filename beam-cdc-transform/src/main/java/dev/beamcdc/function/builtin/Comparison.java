@@ -22,9 +22,6 @@ enum Comparison {
   LESS,
   LESS_OR_EQUAL;
 
-  /** Whole numbers and decimals of up to this many digits are told apart as doubles. */
-  private static final int DOUBLE_DIGITS = 15;
-
   @FunctionalInterface
   interface LongTest {
     boolean test(long a, long b);
@@ -39,7 +36,7 @@ enum Comparison {
     if (a.kind() == Kind.VARIANT || b.kind() == Kind.VARIANT) {
       return VariantComparison.bind(call, this, a, b);
     }
-    if (losesDigits(a, b) || losesDigits(b, a)) {
+    if (hasNoExactCommonType(a.type(), b.type())) {
       return call.apply(
           ScalarKernel.ofValues((Number x, Number y) -> holds(compareNumbers(x, y))),
           DataType.BOOLEAN,
@@ -118,13 +115,18 @@ enum Comparison {
     };
   }
 
-  private static boolean losesDigits(Term exact, Term floating) {
+  /** Whether different numbers of these types could become equal as doubles. */
+  static boolean hasNoExactCommonType(DataType a, DataType b) {
+    return losesDigits(a, b) || losesDigits(b, a);
+  }
+
+  private static boolean losesDigits(DataType exact, DataType floating) {
     if (!floating.kind().isFloatingPoint()
         || !(exact.kind().isInteger() || exact.kind() == Kind.DECIMAL)) {
       return false;
     }
-    int digits = exact.type().asDecimal().precision();
-    return digits == 0 || digits > DOUBLE_DIGITS;
+    int digits = exact.asDecimal().precision();
+    return digits == 0 || digits > Decimals.DOUBLE_DIGITS;
   }
 
   /** Orders numbers of any two types. A float beside a fraction counts as its shortest form. */

@@ -56,6 +56,10 @@ final class SubscriptOperator {
       examples = "MAP[1, 'one'][1] => \"one\"")
   static Term ofMap(Binding call, @Accepts(MAP) Term map, Term key) {
     DataType type = map.type();
+    if (Comparison.hasNoExactCommonType(type.keyType(), key.type())) {
+      return call.apply(
+          ScalarKernel.ofValues(SubscriptOperator::valueOfNumber), type.valueType(), map, key);
+    }
     boolean textKeys =
         type.keyType().kind().isText()
             && Coercion.cost(key.type(), DataType.STRING) < Coercion.IMPOSSIBLE;
@@ -72,6 +76,15 @@ final class SubscriptOperator {
         type.valueType(),
         alike,
         wanted);
+  }
+
+  private static @Nullable Object valueOfNumber(Map<?, ?> entries, Number key) {
+    for (Map.Entry<?, ?> entry : entries.entrySet()) {
+      if (entry.getKey() instanceof Number number && Comparison.compareNumbers(number, key) == 0) {
+        return entry.getValue();
+      }
+    }
+    return null;
   }
 
   @SqlFunction(
