@@ -17,7 +17,6 @@ import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.Kind;
-import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.io.Serializable;
 import java.time.Instant;
@@ -115,7 +114,7 @@ public final class ChangeEvents implements Serializable {
 
   private void read(@Nullable Row row, Version version, IntFunction<Vector> target) {
     for (int i = 0; row != null && i < version.readers().size(); i++) {
-      Vector cell = version.readers().get(i).read(new Row[] {row}, Selection.all(1));
+      Vector cell = version.readers().get(i).read(row);
       if (cell.isFailed(0)) {
         throw new ChangeException("table " + table + ", " + cell.error(0));
       }
@@ -128,7 +127,7 @@ public final class ChangeEvents implements Serializable {
     return new Version(
         TableSchema.of(columns).withPrimaryKey(keyed.key()),
         IntStream.range(0, columns.size())
-            .mapToObj(index -> new ColumnReader(keyed.rows(), index))
+            .mapToObj(index -> ColumnReader.of(keyed.rows(), index))
             .toList());
   }
 

@@ -96,7 +96,7 @@ final class AfterImageRules {
   private Vector compute(int column) {
     Vector merged = checked(0, column);
     if (taken.length > 1) {
-      merged = Cells.copy(merged, taken[0]);
+      merged = merged.only(taken[0]);
       for (int rule = 1; rule < taken.length; rule++) {
         merged.copyRows(checked(rule, column), taken[rule]);
       }

@@ -82,7 +82,7 @@ final class BatchRules {
     Selection blind = batch.operations().withAfter().where(this::isBlindUpdate);
     Vector[] columns = new Vector[lineage.keyAfter.columnCount()];
     for (int i = 0; i < columns.length; i++) {
-      columns[i] = Cells.copy(lineage.keyBefore.column(i), batch.operations().withBefore());
+      columns[i] = lineage.keyBefore.column(i).only(batch.operations().withBefore());
       columns[i].copyRows(lineage.keyAfter.column(i), blind);
     }
     return new Image(columns);

@@ -107,7 +107,7 @@ final class BeforeImageRules {
   private Vector compute(int column) {
     Vector merged = compute(0, column);
     if (taken.length > 1) {
-      merged = Cells.copy(merged, taken[0]);
+      merged = merged.only(taken[0]);
       for (int rule = 1; rule < taken.length; rule++) {
         merged.copyRows(compute(rule, column), taken[rule]);
       }

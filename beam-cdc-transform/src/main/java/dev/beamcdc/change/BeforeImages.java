@@ -90,7 +90,7 @@ final class BeforeImages {
     for (int column = 0; column < columns.length; column++) {
       Vector cells = batch.before().column(column);
       if (key.get(column)) {
-        columns[column] = Cells.copy(cells, withBefore);
+        columns[column] = cells.only(withBefore);
         columns[column].copyRows(batch.after().column(column), updates);
       } else {
         columns[column] = Cells.withAbsent(cells, withBefore, updates);

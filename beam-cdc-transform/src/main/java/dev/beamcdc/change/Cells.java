@@ -2,22 +2,12 @@ package dev.beamcdc.change;
 
 import dev.beamcdc.types.Values;
 import dev.beamcdc.vector.Selection;
-import dev.beamcdc.vector.State;
 import dev.beamcdc.vector.Vector;
-import java.util.Arrays;
 
 /** Looks at and copies a vector's cells, without boxing them. */
 final class Cells {
 
   private Cells() {}
-
-  /** A vector that may be changed, with these rows and all others absent. */
-  static Vector copy(Vector source, Selection rows) {
-    Vector copy = Vector.allocate(source.type(), rows.batchSize());
-    Arrays.fill(copy.states(), State.ABSENT);
-    copy.copyRows(source, rows);
-    return copy;
-  }
 
   /** The valid rows of a vector, but for some that are absent. */
   static Vector withAbsent(Vector source, Selection valid, Selection absent) {
@@ -25,7 +15,7 @@ final class Cells {
       return source;
     }
     Selection kept = valid.minus(absent);
-    return kept.isEmpty() ? Vector.absent(source.type()) : copy(source, kept);
+    return kept.isEmpty() ? Vector.absent(source.type()) : source.only(kept);
   }
 
   /** Whether two vectors of one type are known to differ at a row. */

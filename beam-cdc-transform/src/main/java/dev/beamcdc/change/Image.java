@@ -69,44 +69,8 @@ public final class Image {
   Image gather(int[] rows, int count) {
     Vector[] packed = new Vector[columns.length];
     for (int i = 0; i < packed.length; i++) {
-      packed[i] = gather(columns[i], rows, count);
+      packed[i] = columns[i].gather(rows, count);
     }
     return new Image(packed);
-  }
-
-  private static Vector gather(Vector source, int[] rows, int count) {
-    if (source.isConstant()) {
-      return source;
-    }
-    Vector target = Vector.allocate(source.type(), count);
-    byte[] states = target.states();
-    byte[] sourceStates = source.states();
-    for (int i = 0; i < count; i++) {
-      states[i] = sourceStates[rows[i]];
-    }
-    switch (source.storage()) {
-      case LONGS -> {
-        long[] to = target.longs();
-        long[] from = source.longs();
-        for (int i = 0; i < count; i++) {
-          to[i] = from[rows[i]];
-        }
-      }
-      case DOUBLES -> {
-        double[] to = target.doubles();
-        double[] from = source.doubles();
-        for (int i = 0; i < count; i++) {
-          to[i] = from[rows[i]];
-        }
-      }
-      case OBJECTS -> {
-        @Nullable Object[] to = target.objects();
-        @Nullable Object[] from = source.objects();
-        for (int i = 0; i < count; i++) {
-          to[i] = from[rows[i]];
-        }
-      }
-    }
-    return target;
   }
 }

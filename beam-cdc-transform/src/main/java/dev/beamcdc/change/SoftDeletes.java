@@ -45,7 +45,7 @@ final class SoftDeletes {
     }
     Vector[] columns = new Vector[after.columnCount()];
     for (int i = 0; i < columns.length; i++) {
-      columns[i] = Cells.copy(after.column(i), writes);
+      columns[i] = after.column(i).only(writes);
       columns[i].copyRows(before.column(i), deletes);
     }
     return new Image(columns);

@@ -38,7 +38,9 @@ final class ApplyNode implements Node {
     }
     boolean inPlace = overwritten >= 0 && !values[overwritten].mayHaveErrors();
     Vector result =
-        inPlace ? values[overwritten].withType(type) : Vector.allocate(type, rows.batchSize());
+        inPlace
+            ? values[overwritten].withType(type)
+            : Vector.allocate(type, rows.batchSize(), batch.scratch());
     apply.invoke(values, result, rows, batch.context());
     return result;
   }

@@ -2,6 +2,7 @@ package dev.beamcdc.eval;
 
 import dev.beamcdc.function.CallContext;
 import dev.beamcdc.types.DataType;
+import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import org.jspecify.annotations.Nullable;
@@ -17,16 +18,23 @@ public final class Evaluation {
   private final Program program;
   private final ColumnSource columns;
   private final CallContext context;
+  private final Scratch scratch;
   private final @Nullable Known[] inputs;
   private final @Nullable Known[] shared;
 
   /** The rows that the caller has asked for, which are those that inputs are loaded for. */
   private Selection scope = Selection.none(0);
 
-  Evaluation(Program program, ColumnSource columns, CallContext context, int sharedCount) {
+  Evaluation(
+      Program program,
+      ColumnSource columns,
+      CallContext context,
+      Scratch scratch,
+      int sharedCount) {
     this.program = program;
     this.columns = columns;
     this.context = context;
+    this.scratch = scratch;
     this.inputs = new Known[program.plan().input().size()];
     this.shared = new Known[sharedCount];
   }
@@ -47,8 +55,30 @@ public final class Evaluation {
         : program.output(index).evaluate(this, rows);
   }
 
+  /**
+   * Goes on with only these rows, numbered from 0, so that vectors and loops have no gaps. What has
+   * been computed for them is not computed again.
+   */
+  public Evaluation packed(Selection rows, ColumnSource packedColumns) {
+    var packed = new Evaluation(program, packedColumns, context, scratch, shared.length);
+    for (int slot = 0; slot < shared.length; slot++) {
+      Known known = shared[slot];
+      if (known != null) {
+        packed.shared[slot] =
+            new Known(
+                known.vector().gather(rows.rows(), rows.count()),
+                Selection.all(rows.count()).where(i -> known.rows().contains(rows.row(i))));
+      }
+    }
+    return packed;
+  }
+
   CallContext context() {
     return context;
+  }
+
+  Scratch scratch() {
+    return scratch;
   }
 
   Vector input(int index) {
@@ -72,7 +102,7 @@ public final class Evaluation {
       shared[slot] = new Known(computed, rows);
       return computed;
     }
-    Vector merged = known.vector().copyOf(known.rows());
+    Vector merged = known.vector().copyOf(known.rows(), scratch);
     merged.copyRows(computed, missing);
     shared[slot] = new Known(merged, known.rows().union(missing));
     return merged;

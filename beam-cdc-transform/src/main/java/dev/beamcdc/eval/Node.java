@@ -20,6 +20,6 @@ interface Node {
   /** The same as {@link #evaluate}, in a vector that the caller may change. */
   default Vector evaluateToChange(Evaluation batch, Selection rows) {
     Vector value = evaluate(batch, rows);
-    return givesScratch() ? value : value.copyOf(rows);
+    return givesScratch() ? value : value.copyOf(rows, batch.scratch());
   }
 }

@@ -6,6 +6,7 @@ import dev.beamcdc.function.Term;
 import dev.beamcdc.plan.OutputColumn;
 import dev.beamcdc.plan.Plan;
 import dev.beamcdc.types.DataType;
+import dev.beamcdc.vector.Scratch;
 import java.util.List;
 import java.util.Objects;
 
@@ -36,7 +37,12 @@ public final class Program {
   }
 
   public Evaluation start(ColumnSource columns, CallContext context) {
-    return new Evaluation(this, columns, context, sharedCount);
+    return start(columns, context, Scratch.NONE);
+  }
+
+  /** The evaluation's vectors live only until the scratch takes its arrays back. */
+  public Evaluation start(ColumnSource columns, CallContext context, Scratch scratch) {
+    return new Evaluation(this, columns, context, scratch, sharedCount);
   }
 
   Condition filter() {

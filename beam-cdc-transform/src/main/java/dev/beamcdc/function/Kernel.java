@@ -1,6 +1,9 @@
 package dev.beamcdc.function;
 
-/** Computes a function for many rows at once. Many threads may use one kernel. */
+/**
+ * Computes a function for many rows at once. Many threads may use one kernel. It must keep no
+ * vector after it returns, since the next batch may use the same arrays.
+ */
 @FunctionalInterface
 public interface Kernel {
   void apply(Invocation call);

@@ -2,30 +2,17 @@ package dev.beamcdc.function;
 
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.State;
-import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 
-/**
- * The class that {@link Loops} copies for each piece of scalar code.
- *
- * <p>One loop shared by many functions makes a virtual call for each row, which costs ten times
- * what an addition does. In a copy the code is a constant, so the JIT inlines it.
- */
+/** The {@link Template} that {@link Loops} copies for each piece of scalar code. */
 final class LoopTemplate implements Loop {
   /** {@code (Object target, Invocation call, int row)void}: reads, computes and stores one row. */
-  private static final MethodHandle ROW = classData(0, MethodHandle.class);
+  private static final MethodHandle ROW =
+      Template.constant(MethodHandles.lookup(), 0, MethodHandle.class);
 
-  private static final boolean EVERY_ROW = classData(1, Boolean.class);
-
-  private static <T> T classData(int index, Class<T> type) {
-    try {
-      return MethodHandles.classDataAt(
-          MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, type, index);
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("a loop cannot read its own class data", e);
-    }
-  }
+  private static final boolean EVERY_ROW =
+      Template.constant(MethodHandles.lookup(), 1, Boolean.class);
 
   @Override
   public void run(Object target, Invocation call) {

@@ -2,24 +2,21 @@ package dev.beamcdc.function;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.io.Resources;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Makes and keeps the loops of one piece of scalar code: one for each layout of its arguments. */
 final class Loops {
-  private static final byte[] TEMPLATE = readTemplate();
+  private static final Template<Loop> TEMPLATE =
+      new Template<>(MethodHandles.lookup(), Loop.class, "LoopTemplate");
 
   /** Kept with the class that has the code, so that both can be unloaded together. */
   private static final ClassValue<Map<Object, Loops>> BY_CLASS =
@@ -89,19 +86,7 @@ final class Loops {
     return loop != null
         ? loop
         : byLayout.computeIfAbsent(
-            layout, unused -> define(RowHandles.of(code, arguments), everyRow));
-  }
-
-  private static Loop define(MethodHandle row, boolean everyRow) {
-    try {
-      Class<?> copy =
-          MethodHandles.lookup()
-              .defineHiddenClassWithClassData(TEMPLATE, List.of(row, everyRow), true)
-              .lookupClass();
-      return (Loop) copy.getDeclaredConstructor().newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("cannot define a loop", e);
-    }
+            layout, unused -> TEMPLATE.copy(RowHandles.of(code, arguments), everyRow));
   }
 
   static MethodHandle unreflect(Method method) {
@@ -110,14 +95,6 @@ final class Loops {
       return MethodHandles.lookup().unreflect(method).asFixedArity();
     } catch (IllegalAccessException e) {
       throw new IllegalArgumentException(method + " is not accessible", e);
-    }
-  }
-
-  private static byte[] readTemplate() {
-    try {
-      return Resources.toByteArray(Resources.getResource(Loops.class, "LoopTemplate.class"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

@@ -102,6 +102,18 @@ public final class Selection {
     return rows;
   }
 
+  /** The elements at the selected rows, packed together in a new array. */
+  public <T> T[] pick(T[] elements) {
+    T[] picked = Arrays.copyOf(elements, count);
+    if (!isAll()) {
+      int[] rows = rows();
+      for (int i = 0; i < count; i++) {
+        picked[i] = elements[rows[i]];
+      }
+    }
+    return picked;
+  }
+
   public Selection where(IntPredicate test) {
     long[] kept = new long[words.length];
     int[] rows = rows();
@@ -181,6 +193,10 @@ public final class Selection {
       either[w] = words[w] | other.words[w];
     }
     return new Selection(either, batchSize);
+  }
+
+  public boolean contains(int row) {
+    return (words[row / Long.SIZE] & 1L << row) != 0;
   }
 
   public boolean containsAll(Selection other) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Storage}. A new vector's rows are all in the state VALUE.
  *
  * <p>Whoever makes a vector fills it. Once it is handed on nobody changes it, so batches and
- * threads can share it.
+ * threads can share it. One made from a {@link Scratch} lives only as long as its batch.
  */
 public final class Vector {
   private static final long[] NO_LONGS = {};
@@ -33,13 +33,13 @@ public final class Vector {
   private final @Nullable Object[] objects;
   private RowError @Nullable [] errors;
 
-  private Vector(DataType type, int capacity, int mask) {
+  private Vector(DataType type, int capacity, int mask, Scratch scratch) {
     this.type = type;
     this.storage = Storage.of(type);
     this.mask = mask;
     this.states = new byte[capacity];
-    this.longs = storage == Storage.LONGS ? new long[capacity] : NO_LONGS;
-    this.doubles = storage == Storage.DOUBLES ? new double[capacity] : NO_DOUBLES;
+    this.longs = storage == Storage.LONGS ? scratch.longs(capacity) : NO_LONGS;
+    this.doubles = storage == Storage.DOUBLES ? scratch.doubles(capacity) : NO_DOUBLES;
     this.objects = storage == Storage.OBJECTS ? new Object[capacity] : NO_OBJECTS;
   }
 
@@ -54,19 +54,12 @@ public final class Vector {
     this.errors = source.errors;
   }
 
-  private Vector(Vector source, int size) {
-    this.type = source.type;
-    this.storage = source.storage;
-    this.mask = -1;
-    this.states = Arrays.copyOf(source.states, size);
-    this.longs = storage == Storage.LONGS ? Arrays.copyOf(source.longs, size) : NO_LONGS;
-    this.doubles = storage == Storage.DOUBLES ? Arrays.copyOf(source.doubles, size) : NO_DOUBLES;
-    this.objects = storage == Storage.OBJECTS ? Arrays.copyOf(source.objects, size) : NO_OBJECTS;
-    this.errors = source.errors == null ? null : Arrays.copyOf(source.errors, size);
+  public static Vector allocate(DataType type, int capacity) {
+    return allocate(type, capacity, Scratch.NONE);
   }
 
-  public static Vector allocate(DataType type, int capacity) {
-    return new Vector(type, capacity, -1);
+  public static Vector allocate(DataType type, int capacity, Scratch scratch) {
+    return new Vector(type, capacity, -1, scratch);
   }
 
   public static Vector of(DataType type, List<? extends @Nullable Object> values) {
@@ -79,14 +72,14 @@ public final class Vector {
 
   /** The same value, or NULL, in any number of rows. */
   public static Vector constant(DataType type, @Nullable Object value) {
-    Vector vector = new Vector(type, 1, 0);
+    Vector vector = new Vector(type, 1, 0, Scratch.NONE);
     vector.set(0, value);
     return vector;
   }
 
   /** No value in any number of rows. */
   public static Vector absent(DataType type) {
-    Vector vector = new Vector(type, 1, 0);
+    Vector vector = new Vector(type, 1, 0, Scratch.NONE);
     vector.setAbsent(0);
     return vector;
   }
@@ -249,14 +242,60 @@ public final class Vector {
   }
 
   /** A full vector that may be changed, and is valid at these rows. */
-  public Vector copyOf(Selection rows) {
+  public Vector copyOf(Selection rows, Scratch scratch) {
     int size = rows.batchSize();
-    if (!isConstant() && rows.isDense()) {
-      return new Vector(this, size);
+    Vector copy = allocate(type, size, scratch);
+    if (isConstant() || !rows.isDense()) {
+      copy.copyRows(this, rows);
+      return copy;
     }
-    Vector copy = allocate(type, size);
+    System.arraycopy(states, 0, copy.states, 0, size);
+    switch (storage) {
+      case LONGS -> System.arraycopy(longs, 0, copy.longs, 0, size);
+      case DOUBLES -> System.arraycopy(doubles, 0, copy.doubles, 0, size);
+      case OBJECTS -> System.arraycopy(objects, 0, copy.objects, 0, size);
+    }
+    copy.errors = errors == null ? null : Arrays.copyOf(errors, size);
+    return copy;
+  }
+
+  /** A {@link #copyOf copy} in which all other rows are absent, and hold nothing of this one's. */
+  public Vector only(Selection rows) {
+    Vector copy = allocate(type, rows.batchSize());
+    Arrays.fill(copy.states, State.ABSENT);
     copy.copyRows(this, rows);
     return copy;
+  }
+
+  /** The first {@code count} of these rows, packed together. A row may be named twice. */
+  public Vector gather(int[] rows, int count) {
+    if (isConstant()) {
+      return this;
+    }
+    Vector packed = allocate(type, count);
+    if (storage == Storage.LONGS) {
+      for (int i = 0; i < count; i++) {
+        packed.longs[i] = longs[rows[i]];
+      }
+    } else if (storage == Storage.DOUBLES) {
+      for (int i = 0; i < count; i++) {
+        packed.doubles[i] = doubles[rows[i]];
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        packed.objects[i] = objects[rows[i]];
+      }
+    }
+    for (int i = 0; i < count; i++) {
+      packed.states[i] = states[rows[i]];
+    }
+    if (errors != null) {
+      packed.errors = new RowError[count];
+      for (int i = 0; i < count; i++) {
+        packed.errors[i] = errors[rows[i]];
+      }
+    }
+    return packed;
   }
 
   /** Copies these rows of a vector of the same storage, each to its own place. */

@@ -43,6 +43,10 @@ class SelectionTest {
       check(selection.minus(other), row -> some.contains(row) && !others.contains(row));
       check(selection.union(other), row -> some.contains(row) || others.contains(row));
       check(Selection.all(size), row -> true);
+      check(selection, selection::contains);
+      assertEquals(
+          some.stream().sorted().toList(),
+          List.of(selection.pick(IntStream.range(0, size).boxed().toArray(Integer[]::new))));
     }
   }
 

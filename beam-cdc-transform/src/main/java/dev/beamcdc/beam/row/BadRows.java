@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.beamcdc.beam.schema.ColumnReader;
 import dev.beamcdc.types.JsonValues;
 import dev.beamcdc.types.ValueException;
-import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -27,7 +26,7 @@ final class BadRows {
     this.coder = RowCoder.of(schema);
     this.readers =
         IntStream.range(0, schema.getFieldCount())
-            .mapToObj(column -> new ColumnReader(schema, column))
+            .mapToObj(column -> ColumnReader.of(schema, column))
             .toList();
   }
 
@@ -51,7 +50,7 @@ final class BadRows {
     try (JsonGenerator out = JsonValues.FACTORY.createGenerator(text)) {
       out.writeStartObject();
       for (int i = 0; i < readers.size(); i++) {
-        Vector cell = readers.get(i).read(new Row[] {row}, Selection.all(1));
+        Vector cell = readers.get(i).read(row);
         out.writeFieldName(schema.nameOf(i));
         if (cell.isFailed(0)) {
           out.writeString(String.valueOf(row.<Object>getValue(i)));

@@ -1,6 +1,7 @@
 package dev.beamcdc.beam.row;
 
 import dev.beamcdc.function.Session;
+import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -33,7 +34,9 @@ public final class RowBuffer {
   private final long[] timestamps = new long[MAX_ROWS];
   private final BoundedWindow[] windows = new BoundedWindow[MAX_ROWS];
   private final PaneInfo[] panes = new PaneInfo[MAX_ROWS];
+  private final Scratch scratch = new Scratch(MAX_ROWS);
   private int count;
+  private int nextMeasured;
   private long bytes;
   private boolean hasSeenLargeRow;
 
@@ -52,10 +55,11 @@ public final class RowBuffer {
     if (count == 0 || !isUniform || window != windows[0] || pane != panes[0]) {
       addPlace(window, pane);
     }
-    if (hasSeenLargeRow || count % SAMPLING_STRIDE == 0) {
+    if (count == nextMeasured) {
       long size = sizes.of(row);
       hasSeenLargeRow |= size > MAX_BYTES / MAX_ROWS;
       bytes += size;
+      nextMeasured += hasSeenLargeRow ? 1 : SAMPLING_STRIDE;
     }
     count++;
   }
@@ -93,7 +97,7 @@ public final class RowBuffer {
   /** Gives one result, or several if the computed values are large. */
   public void evaluate(RowProgram program, Session session, Consumer<RowProgram.Result> sink) {
     session.runInParts(
-        Selection.all(count), (chosen, call) -> program.apply(rows, chosen, call), sink);
+        Selection.all(count), (chosen, call) -> program.apply(rows, chosen, call, scratch), sink);
   }
 
   /** The result's rows by window, with the timestamps and panes of the rows they came from. */
@@ -105,8 +109,7 @@ public final class RowBuffer {
       for (int i = 0; i < keptTimestamps.length; i++) {
         keptTimestamps[i] = timestamps[listed[i]];
       }
-      return Map.of(
-          windows[0], new TimedRows(result.rows().toArray(Row[]::new), keptTimestamps, panes[0]));
+      return Map.of(windows[0], new TimedRows(result.rows(), keptTimestamps, panes[0]));
     }
     Map<BoundedWindow, TimedRows> batches = new LinkedHashMap<>();
     int i = 0;
@@ -118,7 +121,7 @@ public final class RowBuffer {
         batches.put(window, batch);
       }
       do {
-        batch.add(result.rows().get(i), timestamps[kept.row(i)], panes[kept.row(i)]);
+        batch.add(result.rows()[i], timestamps[kept.row(i)], panes[kept.row(i)]);
         i++;
       } while (i < kept.count() && window.equals(windows[kept.row(i)]));
     }
@@ -128,6 +131,7 @@ public final class RowBuffer {
   public void clear() {
     Arrays.fill(rows, 0, count, null);
     count = 0;
+    nextMeasured = 0;
     bytes = 0;
   }
 }

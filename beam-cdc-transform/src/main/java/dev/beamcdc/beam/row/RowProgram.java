@@ -1,30 +1,34 @@
 package dev.beamcdc.beam.row;
 
-import dev.beamcdc.beam.schema.ColumnReader;
+import dev.beamcdc.beam.schema.RowAssembler;
+import dev.beamcdc.beam.schema.RowLoader;
+import dev.beamcdc.eval.ColumnSource;
 import dev.beamcdc.eval.Evaluation;
 import dev.beamcdc.eval.Program;
 import dev.beamcdc.eval.Verdict;
 import dev.beamcdc.function.CallContext;
+import dev.beamcdc.function.Term;
 import dev.beamcdc.function.Volatility;
 import dev.beamcdc.plan.OutputColumn;
+import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.State;
 import dev.beamcdc.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.Row;
-import org.jspecify.annotations.Nullable;
 
 /** A rule bound to a schema, which turns a batch of Rows into a batch of Rows. Thread-safe. */
 public final class RowProgram {
   private final Program program;
-  private final boolean hasFilter;
   private final List<OutputColumn> outputs;
-  private final ColumnReader[] readers;
+  private final RowLoader filterInputs;
+  private final RowLoader outputInputs;
   private final int[] computedColumns;
   private final RowAssembler assembler;
 
@@ -33,67 +37,75 @@ public final class RowProgram {
    *
    * @param rows an output Row for each kept row
    */
-  public record Result(Selection kept, List<Row> rows, List<RowFailure> failures, int filtered) {}
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Result(Selection kept, Row[] rows, List<RowFailure> failures, int filtered) {}
 
   RowProgram(Program program, Schema input, Schema output) {
     this.program = program;
-    this.hasFilter = program.plan().filter() != null;
     this.outputs = program.plan().outputs();
-    this.readers =
-        IntStream.range(0, input.getFieldCount())
-            .mapToObj(column -> new ColumnReader(input, column))
-            .toArray(ColumnReader[]::new);
-    int[] sources = outputs.stream().mapToInt(OutputColumn::sourceColumn).toArray();
+    List<Integer> sources = outputs.stream().map(OutputColumn::sourceColumn).toList();
     // Remote columns come last, so that a row which another column rejects costs no call.
     this.computedColumns =
-        IntStream.range(0, sources.length)
-            .filter(i -> sources[i] < 0)
+        IntStream.range(0, sources.size())
+            .filter(i -> sources.get(i) < 0)
             .boxed()
             .sorted(
                 Comparator.comparing(i -> outputs.get(i).term().volatility() == Volatility.REMOTE))
             .mapToInt(Integer::intValue)
             .toArray();
-    this.assembler = new RowAssembler(input, output, sources, computedColumns);
+    Term filter = program.plan().filter();
+    this.filterInputs = RowLoader.of(input, filter == null ? new BitSet() : filter.reads());
+    BitSet read = new BitSet();
+    Arrays.stream(computedColumns).forEach(column -> read.or(outputs.get(column).term().reads()));
+    this.outputInputs = RowLoader.of(input, read);
+    this.assembler = new RowAssembler(input, output, sources);
   }
 
-  /** Applies the rule to some of the rows. */
-  public Result apply(Row[] rows, Selection chosen, CallContext call) {
-    Evaluation evaluation =
-        program.start((column, selected) -> readers[column].read(rows, selected), call);
+  /** Applies the rule to some of the rows. The result holds nothing of the scratch. */
+  public Result apply(Row[] rows, Selection chosen, CallContext call, Scratch scratch) {
+    scratch.takeBack();
     List<RowFailure> failures = new ArrayList<>();
-    Selection kept = chosen;
-    if (hasFilter) {
-      Verdict verdict = evaluation.filter(kept);
-      noteFailures(verdict.undecided(), verdict.reasons(), null, failures);
-      kept = verdict.passed();
+    Evaluation filtering =
+        program.start(columns(filterInputs, rows, chosen, scratch), call, scratch);
+    Verdict verdict = filtering.filter(chosen);
+    for (int i = 0; i < verdict.undecided().count(); i++) {
+      int row = verdict.undecided().row(i);
+      failures.add(new RowFailure(row, null, verdict.reasons().error(row)));
     }
-    Vector[] computed = new Vector[computedColumns.length];
-    for (int i = 0; i < computed.length; i++) {
-      int column = computedColumns[i];
-      computed[i] = evaluation.output(column, kept);
-      kept = withoutFailed(kept, computed[i], outputs.get(column).field().name(), failures);
+    Selection passed = verdict.passed();
+    int filtered = chosen.count() - passed.count() - failures.size();
+
+    Row[] inputs = passed.pick(rows);
+    Selection sound = Selection.all(passed.count());
+    Evaluation projecting = filtering.packed(passed, columns(outputInputs, inputs, sound, scratch));
+    Selection kept = passed;
+    Vector[] computed = new Vector[outputs.size()];
+    for (int column : computedColumns) {
+      computed[column] = projecting.output(column, sound);
+      if (computed[column].mayHaveErrors()) {
+        Selection failed = sound.whereState(computed[column], State.FAILED);
+        sound = sound.minus(failed);
+        kept = kept.minus(noteFailures(failed, passed, computed[column], column, failures));
+      }
     }
-    return new Result(
-        kept,
-        Arrays.asList(assembler.assemble(rows, kept, computed)),
-        failures,
-        chosen.count() - kept.count() - failures.size());
+    return new Result(kept, assembler.assemble(inputs, sound, computed), failures, filtered);
   }
 
-  private static Selection withoutFailed(
-      Selection rows, Vector values, @Nullable String column, List<RowFailure> failures) {
-    if (!values.mayHaveErrors()) {
-      return rows;
-    }
-    Selection failed = rows.whereState(values, State.FAILED);
-    noteFailures(failed, values, column, failures);
-    return rows.minus(failed);
+  private static ColumnSource columns(
+      RowLoader loader, Row[] rows, Selection selected, Scratch scratch) {
+    Vector[] columns = loader.load(rows, selected, scratch);
+    return (index, needed) -> columns[index];
   }
 
-  private static void noteFailures(
-      Selection failed, Vector values, @Nullable String column, List<RowFailure> failures) {
-    for (int i = 0; i < failed.count(); i++) {
-      failures.add(new RowFailure(failed.row(i), column, values.error(failed.row(i))));
+  /** Takes places among the rows that passed, and returns those in the whole batch. */
+  private Selection noteFailures(
+      Selection failed, Selection passed, Vector values, int column, List<RowFailure> failures) {
+    String name = outputs.get(column).field().name();
+    int[] rows = new int[failed.count()];
+    for (int i = 0; i < rows.length; i++) {
+      rows[i] = passed.row(failed.row(i));
+      failures.add(new RowFailure(rows[i], name, values.error(failed.row(i))));
     }
+    return Selection.of(rows, rows.length, passed.batchSize());
   }
 }

@@ -9,7 +9,10 @@ import org.joda.time.Instant;
 public final class TimedRows {
   private Row[] rows;
   private long[] timestamps;
+
+  /** One for each row, or one for all. */
   private PaneInfo[] panes;
+
   private int count;
 
   TimedRows(int capacity) {
@@ -18,12 +21,12 @@ public final class TimedRows {
     panes = new PaneInfo[capacity];
   }
 
+  /** A full batch, to which nothing is added. */
   TimedRows(Row[] rows, long[] timestamps, PaneInfo pane) {
     this.rows = rows;
     this.timestamps = timestamps;
-    this.panes = new PaneInfo[rows.length];
+    this.panes = new PaneInfo[] {pane};
     this.count = rows.length;
-    Arrays.fill(panes, pane);
   }
 
   void add(Row row, long timestamp, PaneInfo pane) {
@@ -51,7 +54,7 @@ public final class TimedRows {
   }
 
   PaneInfo pane(int i) {
-    return panes[i];
+    return panes[panes.length == 1 ? 0 : i];
   }
 
   /** The timestamp at which the batch travels, so that restoring a row's only moves it forward. */

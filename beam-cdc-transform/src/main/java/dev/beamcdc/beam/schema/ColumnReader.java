@@ -1,124 +1,95 @@
 package dev.beamcdc.beam.schema;
 
 import dev.beamcdc.types.DataType;
-import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.RowError;
-import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.math.BigDecimal;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Loads one field of many Rows, of any schema, into a vector. Thread-safe. */
-public final class ColumnReader {
-  private final int index;
-  private final String name;
-  private final DataType type;
-  private final UnaryOperator<Object> convert;
+/**
+ * Reads one field of Rows of any schema. A value that its type cannot hold is FAILED. This is a
+ * record so that in a {@link RowLoader}'s loop the JIT takes its fields for constants.
+ */
+public record ColumnReader(int index, String name, DataType type, UnaryOperator<Object> convert) {
+  public static ColumnReader of(Schema schema, int index) {
+    Schema.Field field = schema.getField(index);
+    DataType type = BeamTypes.toColumn(field).type();
+    return new ColumnReader(index, field.getName(), type, BeamValues.reader(field.getType(), type));
+  }
+
+  /** A vector of one row. */
+  public Vector read(Row input) {
+    Vector cell = Vector.allocate(type, 1);
+    store(input.getValue(index), cell, 0);
+    return cell;
+  }
 
   /**
-   * Never read. Adding up the lengths fetches all the strings at once, where a function would wait
-   * for each in turn.
+   * {@code (Row input, Vector[] columns, int row)void}: does what {@link #read} does, into a row of
+   * this column's new vector, with the shortest code for its type.
    */
-  @SuppressWarnings("unused")
-  private int charactersTouched;
-
-  public ColumnReader(Schema schema, int index) {
-    Schema.Field field = schema.getField(index);
-    this.index = index;
-    this.name = field.getName();
-    this.type = BeamTypes.toColumn(field).type();
-    this.convert = BeamValues.reader(field.getType(), type);
+  MethodHandle step() {
+    String method =
+        switch (type.kind()) {
+          case INT, BIGINT -> "loadInteger";
+          case DOUBLE -> "loadDouble";
+          case DECIMAL -> Storage.of(type) == Storage.LONGS ? "loadShortDecimal" : "load";
+          default -> type.kind().isText() && convert == BeamValues.SAME ? "loadText" : "load";
+        };
+    return Steps.of(MethodHandles.lookup(), this, method, Row.class);
   }
 
-  /** A vector that is valid at the selected rows. A value that its type cannot hold is FAILED. */
-  public Vector read(Row[] rows, Selection selected) {
-    // Fetched apart from the loops below: with no branch on a value, cache misses overlap.
-    @Nullable Object[] values = new Object[selected.count()];
-    int[] listed = selected.rows();
-    for (int i = 0; i < values.length; i++) {
-      values[i] = rows[listed[i]].getValue(index);
-    }
-    Vector vector = Vector.allocate(type, selected.batchSize());
-    // A loop for each common class of value, so that none has a call that cannot be inlined.
-    if (type.kind() == Kind.BIGINT || type.kind() == Kind.INT) {
-      setIntegers(values, selected, vector);
-    } else if (type.kind() == Kind.DOUBLE) {
-      setDoubles(values, selected, vector);
-    } else if (type.kind() == Kind.DECIMAL && vector.storage() == Storage.LONGS) {
-      setShortDecimals(values, selected, vector);
-    } else if (type.kind().isText() && convert == BeamValues.SAME) {
-      setStrings(values, selected, vector);
+  void load(Row input, Vector[] columns, int row) {
+    store(input.getValue(index), columns[index], row);
+  }
+
+  void loadInteger(Row input, Vector[] columns, int row) {
+    Object value = input.getValue(index);
+    if (value == null) {
+      columns[index].setNull(row);
     } else {
-      for (int i = 0; i < values.length; i++) {
-        setConverted(vector, listed[i], values[i]);
-      }
-    }
-    return vector;
-  }
-
-  private static void setIntegers(@Nullable Object[] values, Selection selected, Vector vector) {
-    long[] longs = vector.longs();
-    int[] listed = selected.rows();
-    for (int i = 0; i < values.length; i++) {
-      Object value = values[i];
-      if (value == null) {
-        vector.setNull(listed[i]);
-      } else {
-        longs[listed[i]] = value instanceof Long wide ? wide : (Integer) value;
-      }
+      columns[index].longs()[row] = value instanceof Long wide ? wide : (Integer) value;
     }
   }
 
-  private static void setDoubles(@Nullable Object[] values, Selection selected, Vector vector) {
-    double[] doubles = vector.doubles();
-    int[] listed = selected.rows();
-    for (int i = 0; i < values.length; i++) {
-      Double value = (Double) values[i];
-      if (value == null) {
-        vector.setNull(listed[i]);
-      } else {
-        doubles[listed[i]] = value;
-      }
+  void loadDouble(Row input, Vector[] columns, int row) {
+    Double value = input.getValue(index);
+    if (value == null) {
+      columns[index].setNull(row);
+    } else {
+      columns[index].doubles()[row] = value;
     }
   }
 
-  private void setShortDecimals(@Nullable Object[] values, Selection selected, Vector vector) {
-    long[] longs = vector.longs();
-    int scale = type.scale();
-    int[] listed = selected.rows();
-    for (int i = 0; i < values.length; i++) {
-      BigDecimal value = (BigDecimal) values[i];
-      if (value == null) {
-        vector.setNull(listed[i]);
-      } else if (value.scale() == scale && value.precision() <= type.precision()) {
-        longs[listed[i]] = value.scaleByPowerOfTen(scale).longValue();
-      } else {
-        setConverted(vector, listed[i], value);
-      }
+  void loadShortDecimal(Row input, Vector[] columns, int row) {
+    BigDecimal value = input.getValue(index);
+    if (value == null) {
+      columns[index].setNull(row);
+    } else if (value.scale() == type.scale() && value.precision() <= type.precision()) {
+      columns[index].longs()[row] = value.scaleByPowerOfTen(type.scale()).longValue();
+    } else {
+      store(value, columns[index], row);
     }
   }
 
-  private void setStrings(@Nullable Object[] values, Selection selected, Vector vector) {
-    int[] listed = selected.rows();
-    int touched = 0;
-    for (int i = 0; i < values.length; i++) {
-      String value = (String) values[i];
-      if (value == null) {
-        vector.setNull(listed[i]);
-      } else {
-        vector.setObject(listed[i], value);
-        touched += value.length();
-      }
+  void loadText(Row input, Vector[] columns, int row) {
+    String value = input.getValue(index);
+    if (value == null) {
+      columns[index].setNull(row);
+    } else {
+      // The test fetches the characters now, when the wait overlaps with that for other rows.
+      columns[index].objects()[row] = value.isEmpty() ? "" : value;
     }
-    charactersTouched = touched;
   }
 
-  private void setConverted(Vector vector, int row, @Nullable Object value) {
+  private void store(@Nullable Object value, Vector vector, int row) {
     try {
       vector.set(row, value == null ? null : convert.apply(value));
     } catch (ValueException e) {

@@ -1,42 +1,72 @@
 package dev.beamcdc.beam.schema;
 
 import dev.beamcdc.types.DataType;
-import dev.beamcdc.types.Kind;
-import dev.beamcdc.vector.Selection;
+import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.math.BigDecimal;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.schemas.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Stores a vector as one field of many Rows' value arrays. Thread-safe. */
-public final class ColumnWriter {
-  private final DataType type;
-  private final UnaryOperator<Object> convert;
-
+/**
+ * Gives one vector's values as Rows hold them. This is a record so that in a {@link RowAssembler}'s
+ * loop the JIT takes its fields for constants.
+ *
+ * @param index the vector's among the columns
+ * @param place the value's in a row's array
+ */
+record ColumnWriter(int index, int place, DataType type, UnaryOperator<Object> convert) {
   /** The field must be one that {@link BeamTypes} made. */
-  public ColumnWriter(Schema.Field field) {
-    this.type = BeamTypes.toColumn(field).type();
-    this.convert = BeamValues.writer(type, field.getType());
+  static ColumnWriter of(Schema.Field field, int index, int place) {
+    DataType type = BeamTypes.toColumn(field).type();
+    return new ColumnWriter(index, place, type, BeamValues.writer(type, field.getType()));
   }
 
-  /** Writes the i-th selected row's value, if it has one, to {@code records[i][index]}. */
-  public void write(Vector vector, Selection selected, @Nullable Object[][] records, int index) {
-    int[] rows = selected.rows();
-    // A loop for each common class of value, so that none has a call that cannot be inlined.
-    if (type.kind() == Kind.BIGINT) {
-      for (int i = 0; i < records.length; i++) {
-        records[i][index] = vector.hasValue(rows[i]) ? vector.getLong(rows[i]) : null;
-      }
-    } else if (type.kind() == Kind.DOUBLE) {
-      for (int i = 0; i < records.length; i++) {
-        records[i][index] = vector.hasValue(rows[i]) ? vector.getDouble(rows[i]) : null;
-      }
-    } else {
-      for (int i = 0; i < records.length; i++) {
-        Object value = vector.get(rows[i]);
-        records[i][index] =
-            value == null || convert == BeamValues.SAME ? value : convert.apply(value);
-      }
+  /**
+   * {@code (Object[] values, Vector[] columns, int row)void}: stores a row's value, if it has one,
+   * with the shortest code for its type.
+   */
+  MethodHandle step() {
+    String method =
+        switch (type.kind()) {
+          case BIGINT -> "writeLong";
+          case DOUBLE -> "writeDouble";
+          case DECIMAL -> Storage.of(type) == Storage.LONGS ? "writeShortDecimal" : "write";
+          default -> type.kind().isText() ? "writeText" : "write";
+        };
+    return Steps.of(MethodHandles.lookup(), this, method, Object[].class);
+  }
+
+  void write(@Nullable Object[] values, Vector[] columns, int row) {
+    Object value = columns[index].get(row);
+    if (value != null) {
+      values[place] = convert.apply(value);
+    }
+  }
+
+  void writeLong(@Nullable Object[] values, Vector[] columns, int row) {
+    if (columns[index].hasValue(row)) {
+      values[place] = columns[index].getLong(row);
+    }
+  }
+
+  void writeDouble(@Nullable Object[] values, Vector[] columns, int row) {
+    if (columns[index].hasValue(row)) {
+      values[place] = columns[index].getDouble(row);
+    }
+  }
+
+  void writeShortDecimal(@Nullable Object[] values, Vector[] columns, int row) {
+    if (columns[index].hasValue(row)) {
+      values[place] = BigDecimal.valueOf(columns[index].getLong(row), type.scale());
+    }
+  }
+
+  void writeText(@Nullable Object[] values, Vector[] columns, int row) {
+    if (columns[index].hasValue(row)) {
+      values[place] = columns[index].getObject(row);
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.beamcdc.beam.schema;
 
-import java.util.Arrays;
 import java.util.List;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.Row;
@@ -15,7 +14,7 @@ public final class UncheckedRows {
 
   /** A Row over this array, whose values must be as {@link Row#getValue} returns them. */
   public static Row of(Schema schema, @Nullable Object[] values) {
-    return of(schema, Arrays.asList(values));
+    return of(schema, new ValueList(values));
   }
 
   public static Row of(Schema schema, List<@Nullable Object> values) {

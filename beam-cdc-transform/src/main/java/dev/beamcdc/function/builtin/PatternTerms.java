@@ -15,6 +15,7 @@ import dev.beamcdc.types.ValueException;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,12 @@ final class PatternTerms {
   private PatternTerms() {}
 
   static Term isFound(Binding call, Term text, Term regex) {
+    String literal =
+        call.optimised() && regex.constantValue() instanceof Regex known ? known.literal() : null;
+    if (literal != null) {
+      Predicate<String> contains = value -> value.contains(literal);
+      return call.apply(ScalarKernel.of(Predicate.class, contains), DataType.BOOLEAN, text);
+    }
     Need need = call.optimised() ? Need.EXISTENCE : Need.PLAIN;
     var kernel = new SearchKernel(need, invocation -> (search, row) -> search.find());
     return call.apply(kernel, DataType.BOOLEAN, text, regex);

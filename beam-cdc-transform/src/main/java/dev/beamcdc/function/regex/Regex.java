@@ -2,6 +2,7 @@ package dev.beamcdc.function.regex;
 
 import com.google.common.base.Suppliers;
 import dev.beamcdc.function.FromText;
+import dev.beamcdc.function.regex.Sequence.Literal;
 import dev.beamcdc.function.regex.Sequence.Part;
 import dev.beamcdc.types.Limits;
 import dev.beamcdc.types.ValueException;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** A Java regex, checked and analysed once. Many threads may share it. */
 public final class Regex {
@@ -22,13 +24,14 @@ public final class Regex {
   }
 
   private final int groupCount;
+  private final List<Token> tokens;
   private final MeteredPattern metered;
   private final Supplier<Supplier<Search>> forMatches;
   private final Supplier<Supplier<Search>> forExistence;
 
   private Regex(String pattern) {
     this.groupCount = Pattern.compile(pattern).matcher("").groupCount();
-    List<Token> tokens = Tokenizer.split(pattern);
+    this.tokens = Tokenizer.split(pattern);
     List<Token> shortened = Shortcuts.withoutLeadingStar(tokens);
     this.metered = MeteredPattern.of(tokens);
     MeteredPattern meteredShortened =
@@ -81,6 +84,14 @@ public final class Regex {
 
   public int groupCount() {
     return groupCount;
+  }
+
+  /** The text that this pattern matches, if it is nothing but a literal. */
+  public @Nullable String literal() {
+    List<Part> parts = Sequence.parse(tokens);
+    return parts != null && parts.size() == 1 && parts.get(0) instanceof Literal only
+        ? only.text()
+        : null;
   }
 
   Search newSearch(Need need) {

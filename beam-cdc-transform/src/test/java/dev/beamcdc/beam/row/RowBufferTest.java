@@ -13,6 +13,7 @@ import dev.beamcdc.function.Session;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.Variant;
+import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -100,14 +101,15 @@ class RowBufferTest {
     Row[] rows = {row(0), row(1), row(2), row(3)};
 
     try (Session session = Environment.DEFAULT.open()) {
-      RowProgram.Result result = program.apply(rows, Selection.all(rows.length), session.newCall());
+      RowProgram.Result result =
+          program.apply(rows, Selection.all(rows.length), session.newCall(), Scratch.NONE);
 
       assertThat(
           result.failures().stream().map(f -> f.row() + " " + f.column()).toList(),
           is(List.of("1 null", "0 v")));
-      assertThat(result.rows().size(), is(1));
-      assertThat(result.rows().get(0).getInt32("v"), is(2));
-      assertThat(result.rows().get(0).getString("text"), sameInstance(rows[3].getString("text")));
+      assertThat(result.rows().length, is(1));
+      assertThat(result.rows()[0].getInt32("v"), is(2));
+      assertThat(result.rows()[0].getString("text"), sameInstance(rows[3].getString("text")));
     }
   }
 

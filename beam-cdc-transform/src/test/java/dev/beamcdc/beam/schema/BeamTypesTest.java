@@ -8,10 +8,12 @@ import static org.hamcrest.Matchers.is;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.Kind;
+import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import org.apache.beam.sdk.coders.RowCoder;
@@ -105,6 +107,7 @@ class BeamTypesTest {
   }
 
   private static Vector read(Row row) {
-    return new ColumnReader(row.getSchema(), 0).read(new Row[] {row}, Selection.all(1));
+    return RowLoader.of(row.getSchema(), BitSet.valueOf(new long[] {1}))
+        .load(new Row[] {row}, Selection.all(1), Scratch.NONE)[0];
   }
 }

@@ -15,6 +15,7 @@ import dev.beamcdc.function.Session;
 import dev.beamcdc.function.udf.UserFunctions;
 import dev.beamcdc.syntax.SourceText;
 import dev.beamcdc.syntax.Syntax;
+import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import java.util.List;
 import java.util.Map;
@@ -57,10 +58,10 @@ class SparedCallsTest {
     try (Session session = rule.environment().open()) {
       var result =
           rule.compile(input, rule.outputSchema(input))
-              .apply(rows, Selection.all(2), session.newCall());
+              .apply(rows, Selection.all(2), session.newCall(), Scratch.NONE);
 
       assertEquals(1, result.failures().size());
-      assertEquals(List.of("Warsaw", 3), result.rows().get(0).getValues());
+      assertEquals(List.of("Warsaw", 3), result.rows()[0].getValues());
     }
   }
 

@@ -179,6 +179,9 @@ class SearchPropertiesTest {
       assertEquals(expected, matches(fast, text), where);
       existence.reset(text);
       assertEquals(!expected.isEmpty(), existence.find(), where);
+      if (regex.literal() != null) {
+        assertEquals(!expected.isEmpty(), text.contains(regex.literal()), where);
+      }
     }
   }
 

@@ -1,4 +1,4 @@
-package dev.beamcdc.beam.row;
+package dev.beamcdc.beam.schema;
 
 import java.io.Serializable;
 import java.util.AbstractList;
@@ -13,9 +13,11 @@ final class AppendedValues extends AbstractList<@Nullable Object>
     implements RandomAccess, Serializable {
   private static final long serialVersionUID = 1;
 
-  private final List<@Nullable Object> first;
-  private final int firstCount;
-  private final @Nullable Object[] appended;
+  // Not final, which would cost a memory barrier for each row on ARM. The Row's own final field
+  // publishes them safely.
+  private List<@Nullable Object> first;
+  private int firstCount;
+  private @Nullable Object[] appended;
 
   AppendedValues(List<@Nullable Object> first, int firstCount, @Nullable Object[] appended) {
     this.first = first;

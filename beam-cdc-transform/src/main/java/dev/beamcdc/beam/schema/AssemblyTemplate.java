@@ -1,0 +1,66 @@
+package dev.beamcdc.beam.schema;
+
+import com.google.common.base.Throwables;
+import dev.beamcdc.function.Template;
+import dev.beamcdc.vector.Selection;
+import dev.beamcdc.vector.Vector;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.RowWithStorage;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Template} that {@link RowAssembler} copies for each output. */
+final class AssemblyTemplate implements RowAssembler.Loop {
+  /** The {@link ColumnWriter#step steps} of the computed columns, one after another. */
+  private static final MethodHandle COMPUTED =
+      Template.constant(MethodHandles.lookup(), 0, MethodHandle.class);
+
+  /** How many leading columns an output reads from the input Row. The others are its own. */
+  private static final int SHARED = Template.constant(MethodHandles.lookup(), 1, Integer.class);
+
+  /** The input column of each own value that is not computed. */
+  private static final int[] SOURCES = Template.constant(MethodHandles.lookup(), 2, int[].class);
+
+  /** The places of those values. */
+  private static final int[] COPIED = Template.constant(MethodHandles.lookup(), 3, int[].class);
+
+  @Override
+  public Row[] run(Schema output, Row[] inputs, Selection kept, Vector[] computed) {
+    Row[] rows = new Row[kept.count()];
+    int[] listed = kept.rows();
+    try {
+      for (int i = 0; i < rows.length; i++) {
+        Row input = inputs[listed[i]];
+        @Nullable Object[] own = new Object[SOURCES.length];
+        for (int place : COPIED) {
+          own[place] = input.getValue(SOURCES[place]);
+        }
+        COMPUTED.invokeExact(own, computed, listed[i]);
+        rows[i] =
+            SHARED == 0
+                ? UncheckedRows.of(output, own)
+                : UncheckedRows.of(output, new AppendedValues(valuesOf(input), SHARED, own));
+      }
+    } catch (Throwable thrown) {
+      Throwables.throwIfUnchecked(thrown);
+      throw new IllegalStateException(thrown);
+    }
+    return rows;
+  }
+
+  private static List<@Nullable Object> valuesOf(Row input) {
+    if (input instanceof RowWithStorage) {
+      return input.getValues();
+    }
+    // Other kinds of Row list a POJO's raw fields, not the values that getValue gives.
+    @Nullable Object[] values = new Object[SHARED];
+    for (int i = 0; i < SHARED; i++) {
+      values[i] = input.getValue(i);
+    }
+    return Arrays.asList(values);
+  }
+}

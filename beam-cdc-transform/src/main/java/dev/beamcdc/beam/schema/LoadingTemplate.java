@@ -1,0 +1,30 @@
+package dev.beamcdc.beam.schema;
+
+import com.google.common.base.Throwables;
+import dev.beamcdc.function.Template;
+import dev.beamcdc.vector.Selection;
+import dev.beamcdc.vector.Vector;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import org.apache.beam.sdk.values.Row;
+
+/** The {@link Template} that {@link RowLoader} copies for each set of fields. */
+final class LoadingTemplate implements RowLoader.Loop {
+  /** The {@link ColumnReader#step steps} of those fields, one after another. */
+  private static final MethodHandle ROW =
+      Template.constant(MethodHandles.lookup(), 0, MethodHandle.class);
+
+  @Override
+  public void run(Row[] rows, Selection selected, Vector[] columns) {
+    int[] listed = selected.rows();
+    int count = selected.count();
+    try {
+      for (int i = 0; i < count; i++) {
+        ROW.invokeExact(rows[listed[i]], columns, listed[i]);
+      }
+    } catch (Throwable thrown) {
+      Throwables.throwIfUnchecked(thrown);
+      throw new IllegalStateException(thrown);
+    }
+  }
+}
