@@ -112,6 +112,8 @@ final class RowHandles {
       return "storeBoxedLong";
     } else if (result == Double.class) {
       return "storeBoxedDouble";
+    } else if (result == String.class) {
+      return "storeText";
     }
     return !result.isPrimitive()
         ? "storeBoxed"
@@ -184,6 +186,15 @@ final class RowHandles {
         call.result().setNull(row);
       } else {
         storeDouble(call, row, value);
+      }
+    }
+
+    static void storeText(Invocation call, int row, @Nullable String value) {
+      if (value == null) {
+        call.result().setNull(row);
+      } else {
+        call.context().spend(value.length());
+        call.result().objects()[row] = value;
       }
     }
 

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Folding, sharing, fast kernels and the batch size change no value, and no row's failure. */
@@ -51,14 +50,7 @@ class PlanAgreementTest {
     long values = 0;
     long errors = 0;
     for (int round = 0; round < ROUNDS; round++) {
-      List<List<Object>> rows =
-          IntStream.range(0, 60)
-              .mapToObj(
-                  row ->
-                      RandomExpressions.COLUMNS.stream()
-                          .map(column -> data.value(column.type()))
-                          .toList())
-              .toList();
+      List<List<Object>> rows = data.rows(60);
       for (String function : functions) {
         List<String> outcomes = agreedOutcomes(rule(expressions.call(function)), rows);
         values +=

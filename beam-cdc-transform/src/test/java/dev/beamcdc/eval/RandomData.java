@@ -92,6 +92,13 @@ final class RandomData {
     return options.get(random.nextInt(options.size()));
   }
 
+  List<List<Object>> rows(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(
+            row -> RandomExpressions.COLUMNS.stream().map(column -> value(column.type())).toList())
+        .toList();
+  }
+
   Object value(DataType type) {
     if (random.nextInt(8) == 0) {
       return null;

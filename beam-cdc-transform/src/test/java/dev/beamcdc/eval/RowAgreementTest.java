@@ -41,14 +41,7 @@ class RowAgreementTest {
   private final RowConverter converter = new RowConverter(RandomExpressions.COLUMNS);
 
   /** Two full buffers and part of a third. */
-  private final List<List<Object>> rows =
-      IntStream.range(0, 600)
-          .mapToObj(
-              row ->
-                  RandomExpressions.COLUMNS.stream()
-                      .map(column -> data.value(column.type()))
-                      .toList())
-          .toList();
+  private final List<List<Object>> rows = data.rows(600);
 
   @Test
   void randomRules() {
@@ -83,9 +76,14 @@ class RowAgreementTest {
 
   @Test
   void readsAndBuildsEveryTypeInAWideRule() {
+    List<Field> columns = RandomExpressions.COLUMNS;
+    // More than one handle can collect; half are computed, and half pass through.
     String projection =
-        RandomExpressions.COLUMNS.stream()
-            .map(column -> "IF(b, %1$s, NULL) AS %1$s_".formatted(column.name()))
+        IntStream.range(0, 300)
+            .mapToObj(
+                i ->
+                    (i % 2 == 0 ? "IF(b, %s, NULL) AS c%d" : "%s AS c%d")
+                        .formatted(columns.get(i / 2 % columns.size()).name(), i))
             .collect(Collectors.joining(", "));
 
     agreedOutcomes(projection, "TRUE");

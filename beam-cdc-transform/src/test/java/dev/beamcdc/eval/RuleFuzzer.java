@@ -20,20 +20,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A target for {@code bin/fuzz}: any text must plan and run, or be refused as a mistake. */
 public final class RuleFuzzer {
   private static final RandomData DATA = new RandomData(new Random(1));
-  private static final List<List<Object>> ROWS =
-      IntStream.range(0, 3)
-          .mapToObj(
-              row ->
-                  RandomExpressions.COLUMNS.stream()
-                      .map(column -> DATA.value(column.type()))
-                      .toList())
-          .toList();
+  private static final List<List<Object>> ROWS = DATA.rows(3);
 
   private RuleFuzzer() {}
 

@@ -5,6 +5,7 @@ import org.apache.beam.sdk.coders.RowCoder;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 
@@ -34,12 +35,22 @@ public final class ApplyRowRule {
     private static final long serialVersionUID = 1;
 
     @ProcessElement
-    public void process(@Element TimedRows batch, OutputReceiver<Row> out) {
+    public void process(ProcessContext context, OutputReceiver<Row> out) {
+      TimedRows batch = context.element();
+      long batchMillis = context.timestamp().getMillis();
+      PaneInfo batchPane = context.pane();
       for (int i = 0; i < batch.count(); i++) {
-        out.builder(batch.row(i))
-            .setTimestamp(batch.timestamp(i))
-            .setPaneInfo(batch.pane(i))
-            .output();
+        // The less that differs from the batch itself, the cheaper Beam's way to output it.
+        if (!batch.pane(i).equals(batchPane)) {
+          out.builder(batch.row(i))
+              .setTimestamp(batch.timestamp(i))
+              .setPaneInfo(batch.pane(i))
+              .output();
+        } else if (batch.millis(i) != batchMillis) {
+          context.outputWithTimestamp(batch.row(i), batch.timestamp(i));
+        } else {
+          context.output(batch.row(i));
+        }
       }
     }
   }

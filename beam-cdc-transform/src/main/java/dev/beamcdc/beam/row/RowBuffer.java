@@ -12,6 +12,7 @@ import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.values.Row;
 import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that wait to be evaluated, each with its timestamp, window and pane.
@@ -40,8 +41,10 @@ public final class RowBuffer {
   private long bytes;
   private boolean hasSeenLargeRow;
 
-  /** Whether all rows have the first one's window and pane, which are then stored only once. */
-  private boolean isUniform;
+  /** The window and pane that all rows have, which are then stored only once; else null. */
+  private @Nullable BoundedWindow onlyWindow;
+
+  private @Nullable PaneInfo onlyPane;
 
   public RowBuffer(Schema schema) {
     this.sizes = new RowSizes(schema);
@@ -52,7 +55,7 @@ public final class RowBuffer {
   public void add(Row row, Instant timestamp, BoundedWindow window, PaneInfo pane) {
     rows[count] = row;
     timestamps[count] = timestamp.getMillis();
-    if (count == 0 || !isUniform || window != windows[0] || pane != panes[0]) {
+    if (window != onlyWindow || pane != onlyPane) {
       addPlace(window, pane);
     }
     if (count == nextMeasured) {
@@ -65,11 +68,12 @@ public final class RowBuffer {
   }
 
   private void addPlace(BoundedWindow window, PaneInfo pane) {
-    if (isUniform && count > 0) {
+    if (onlyWindow != null) {
       Arrays.fill(windows, 1, count, windows[0]);
       Arrays.fill(panes, 1, count, panes[0]);
     }
-    isUniform = count == 0;
+    onlyWindow = count == 0 ? window : null;
+    onlyPane = count == 0 ? pane : null;
     windows[count] = window;
     panes[count] = pane;
   }
@@ -87,7 +91,7 @@ public final class RowBuffer {
   }
 
   BoundedWindow window(int index) {
-    return windows[isUniform ? 0 : index];
+    return windows[onlyWindow != null ? 0 : index];
   }
 
   public boolean isFull() {
@@ -103,7 +107,7 @@ public final class RowBuffer {
   /** The result's rows by window, with the timestamps and panes of the rows they came from. */
   public Map<BoundedWindow, TimedRows> byWindow(RowProgram.Result result) {
     Selection kept = result.kept();
-    if (isUniform && !kept.isEmpty()) {
+    if (onlyWindow != null && !kept.isEmpty()) {
       int[] listed = kept.rows();
       long[] keptTimestamps = new long[kept.count()];
       for (int i = 0; i < keptTimestamps.length; i++) {
@@ -131,6 +135,8 @@ public final class RowBuffer {
   public void clear() {
     Arrays.fill(rows, 0, count, null);
     count = 0;
+    onlyWindow = null;
+    onlyPane = null;
     nextMeasured = 0;
     bytes = 0;
   }

@@ -49,6 +49,10 @@ public final class TimedRows {
     return rows[i];
   }
 
+  long millis(int i) {
+    return timestamps[i];
+  }
+
   Instant timestamp(int i) {
     return Instant.ofEpochMilli(timestamps[i]);
   }

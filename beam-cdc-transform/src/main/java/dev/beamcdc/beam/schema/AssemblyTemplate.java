@@ -15,18 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Template} that {@link RowAssembler} copies for each output. */
 final class AssemblyTemplate implements RowAssembler.Loop {
-  /** The {@link ColumnWriter#step steps} of the computed columns, one after another. */
-  private static final MethodHandle COMPUTED =
+  /** The {@link Steps step} that gives the array of an output's own values. */
+  private static final MethodHandle OWN =
       Template.constant(MethodHandles.lookup(), 0, MethodHandle.class);
 
   /** How many leading columns an output reads from the input Row. The others are its own. */
   private static final int SHARED = Template.constant(MethodHandles.lookup(), 1, Integer.class);
-
-  /** The input column of each own value that is not computed. */
-  private static final int[] SOURCES = Template.constant(MethodHandles.lookup(), 2, int[].class);
-
-  /** The places of those values. */
-  private static final int[] COPIED = Template.constant(MethodHandles.lookup(), 3, int[].class);
 
   @Override
   public Row[] run(Schema output, Row[] inputs, Selection kept, Vector[] computed) {
@@ -35,11 +29,7 @@ final class AssemblyTemplate implements RowAssembler.Loop {
     try {
       for (int i = 0; i < rows.length; i++) {
         Row input = inputs[listed[i]];
-        @Nullable Object[] own = new Object[SOURCES.length];
-        for (int place : COPIED) {
-          own[place] = input.getValue(SOURCES[place]);
-        }
-        COMPUTED.invokeExact(own, computed, listed[i]);
+        @Nullable Object[] own = (Object[]) OWN.invokeExact(input, computed, listed[i]);
         rows[i] =
             SHARED == 0
                 ? UncheckedRows.of(output, own)

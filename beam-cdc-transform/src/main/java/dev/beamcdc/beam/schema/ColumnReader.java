@@ -6,7 +6,6 @@ import dev.beamcdc.vector.RowError;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.math.BigDecimal;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.schemas.Schema;
@@ -32,8 +31,8 @@ public record ColumnReader(int index, String name, DataType type, UnaryOperator<
   }
 
   /**
-   * {@code (Row input, Vector[] columns, int row)void}: does what {@link #read} does, into a row of
-   * this column's new vector, with the shortest code for its type.
+   * The {@link Steps step} that reads into a row of this column's new vector, with the shortest
+   * code for its type.
    */
   MethodHandle step() {
     String method =
@@ -43,7 +42,7 @@ public record ColumnReader(int index, String name, DataType type, UnaryOperator<
           case DECIMAL -> Storage.of(type) == Storage.LONGS ? "loadShortDecimal" : "load";
           default -> type.kind().isText() && convert == BeamValues.SAME ? "loadText" : "load";
         };
-    return Steps.of(MethodHandles.lookup(), this, method, Row.class);
+    return Steps.of(this, method, void.class);
   }
 
   void load(Row input, Vector[] columns, int row) {

@@ -4,30 +4,24 @@ import dev.beamcdc.types.DataType;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.math.BigDecimal;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives one vector's values as Rows hold them. This is a record so that in a {@link RowAssembler}'s
  * loop the JIT takes its fields for constants.
- *
- * @param index the vector's among the columns
- * @param place the value's in a row's array
  */
-record ColumnWriter(int index, int place, DataType type, UnaryOperator<Object> convert) {
+record ColumnWriter(int index, DataType type, UnaryOperator<Object> convert) {
   /** The field must be one that {@link BeamTypes} made. */
-  static ColumnWriter of(Schema.Field field, int index, int place) {
+  static ColumnWriter of(Schema.Field field, int index) {
     DataType type = BeamTypes.toColumn(field).type();
-    return new ColumnWriter(index, place, type, BeamValues.writer(type, field.getType()));
+    return new ColumnWriter(index, type, BeamValues.writer(type, field.getType()));
   }
 
-  /**
-   * {@code (Object[] values, Vector[] columns, int row)void}: stores a row's value, if it has one,
-   * with the shortest code for its type.
-   */
+  /** The {@link Steps step} that gives a row's value, with the shortest code for its type. */
   MethodHandle step() {
     String method =
         switch (type.kind()) {
@@ -36,37 +30,28 @@ record ColumnWriter(int index, int place, DataType type, UnaryOperator<Object> c
           case DECIMAL -> Storage.of(type) == Storage.LONGS ? "writeShortDecimal" : "write";
           default -> type.kind().isText() ? "writeText" : "write";
         };
-    return Steps.of(MethodHandles.lookup(), this, method, Object[].class);
+    return Steps.of(this, method, Object.class);
   }
 
-  void write(@Nullable Object[] values, Vector[] columns, int row) {
+  @Nullable Object write(Row input, Vector[] columns, int row) {
     Object value = columns[index].get(row);
-    if (value != null) {
-      values[place] = convert.apply(value);
-    }
+    return value == null ? null : convert.apply(value);
   }
 
-  void writeLong(@Nullable Object[] values, Vector[] columns, int row) {
-    if (columns[index].hasValue(row)) {
-      values[place] = columns[index].getLong(row);
-    }
+  @Nullable Object writeLong(Row input, Vector[] columns, int row) {
+    return columns[index].hasValue(row) ? columns[index].getLong(row) : null;
   }
 
-  void writeDouble(@Nullable Object[] values, Vector[] columns, int row) {
-    if (columns[index].hasValue(row)) {
-      values[place] = columns[index].getDouble(row);
-    }
+  @Nullable Object writeDouble(Row input, Vector[] columns, int row) {
+    return columns[index].hasValue(row) ? columns[index].getDouble(row) : null;
   }
 
-  void writeShortDecimal(@Nullable Object[] values, Vector[] columns, int row) {
-    if (columns[index].hasValue(row)) {
-      values[place] = BigDecimal.valueOf(columns[index].getLong(row), type.scale());
-    }
+  @Nullable Object writeShortDecimal(Row input, Vector[] columns, int row) {
+    Vector digits = columns[index];
+    return digits.hasValue(row) ? BigDecimal.valueOf(digits.getLong(row), type.scale()) : null;
   }
 
-  void writeText(@Nullable Object[] values, Vector[] columns, int row) {
-    if (columns[index].hasValue(row)) {
-      values[place] = columns[index].getObject(row);
-    }
+  @Nullable Object writeText(Row input, Vector[] columns, int row) {
+    return columns[index].hasValue(row) ? columns[index].getObject(row) : null;
   }
 }

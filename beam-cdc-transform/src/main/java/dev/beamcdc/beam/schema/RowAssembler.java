@@ -7,6 +7,7 @@ import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.schemas.Schema;
@@ -48,17 +49,15 @@ public final class RowAssembler {
   }
 
   private static Loop loop(Key key) {
-    int shared = key.sharedCount();
-    int width = key.sources().size();
-    List<MethodHandle> steps =
-        IntStream.range(shared, width)
-            .filter(column -> key.sources().get(column) < 0)
-            .mapToObj(
-                column -> ColumnWriter.of(key.fields().get(column), column, column - shared).step())
-            .toList();
-    int[] own = key.sources().stream().skip(shared).mapToInt(Integer::intValue).toArray();
-    int[] copied = IntStream.range(0, own.length).filter(i -> own[i] >= 0).toArray();
-    return TEMPLATE.copy(Steps.inTurn(steps, Object[].class), shared, own, copied);
+    List<MethodHandle> values = new ArrayList<>();
+    for (int column = key.sharedCount(); column < key.sources().size(); column++) {
+      int source = key.sources().get(column);
+      values.add(
+          source >= 0
+              ? Steps.passingOn(source)
+              : ColumnWriter.of(key.fields().get(column), column).step());
+    }
+    return TEMPLATE.copy(Steps.toArray(values), key.sharedCount());
   }
 
   /** A Row for each kept row. {@code computed} has a vector at each computed column's index. */

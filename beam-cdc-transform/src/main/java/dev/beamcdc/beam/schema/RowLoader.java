@@ -53,7 +53,7 @@ public final class RowLoader {
   }
 
   private static Loop loop(List<ColumnReader> readers) {
-    return TEMPLATE.copy(Steps.inTurn(Lists.transform(readers, ColumnReader::step), Row.class));
+    return TEMPLATE.copy(Steps.inTurn(Lists.transform(readers, ColumnReader::step)));
   }
 
   /** At the index of each loaded field, a vector that is valid at the selected rows. */
@@ -62,7 +62,8 @@ public final class RowLoader {
     for (ColumnReader reader : readers) {
       columns[reader.index()] = Vector.allocate(reader.type(), selected.batchSize(), scratch);
     }
-    if (!loops.isEmpty()) {
+    // A loop over fewer fields is short enough by itself.
+    if (readers.size() > 2) {
       fetch(rows, selected);
     }
     for (Loop loop : loops) {

@@ -17,6 +17,7 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Sum;
+import org.apache.beam.sdk.transforms.WithTimestamps;
 import org.apache.beam.sdk.transforms.windowing.AfterPane;
 import org.apache.beam.sdk.transforms.windowing.AfterWatermark;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
@@ -39,6 +40,26 @@ class RowWindowsTest {
   private static final Schema NUMBERS = Schema.builder().addInt64Field("n").build();
   private static final SelectRows NEGATE = Cdc.select("0 - n AS n").where("n <> -3");
   private static final Duration TEN = Duration.millis(10);
+
+  @ParameterizedTest
+  @EnumSource(names = {"DIRECT", "FLINK_LOCAL"})
+  void rowsThatNoTriggerHasFiredKeepTheirTimestamps(Profile profile) {
+    TestPipeline pipeline = pipeline(profile);
+    List<Long> numbers = LongStream.range(4, 700).boxed().toList();
+    PCollection<Long> timed =
+        pipeline
+            .apply(Create.of(numbers))
+            .apply(WithTimestamps.of(n -> Instant.ofEpochMilli(n % 10)));
+
+    PAssert.that(
+            rows(timed)
+                .apply(Window.into(FixedWindows.of(TEN)))
+                .apply(NEGATE)
+                .apply(ParDo.of(new Describe())))
+        .containsInAnyOrder(
+            numbers.stream().map(n -> -n + " at " + n % 10 + " until 10 UNKNOWN 0").toList());
+    pipeline.run().waitUntilFinish();
+  }
 
   @ParameterizedTest
   @EnumSource(names = {"DIRECT", "FLINK_LOCAL"})
