@@ -1,7 +1,5 @@
 package dev.beamcdc.runners;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,19 +21,13 @@ final class FlinkConfigFolder {
 
   /** A folder that the options already name adds to the settings, so the ports stay on loopback. */
   static void attach(FlinkPipelineOptions options, Map<String, String> settings) {
-    String own = options.getFlinkConfDir();
-    checkArgument(
-        own == null || Files.isRegularFile(Path.of(own, FILE)),
-        "--flinkConfDir needs a folder that holds %s",
-        FILE);
+    Configuration own = ownSettings(options);
     try {
       Path folder = folderUntilExit();
       Configuration configuration = Configuration.fromMap(settings);
       configuration.set(CoreOptions.TMP_DIRS, folder.toString());
       configuration.set(WebOptions.TMP_DIR, folder.toString());
-      if (own != null) {
-        configuration.addAll(GlobalConfiguration.loadConfiguration(own));
-      }
+      configuration.addAll(own);
       Files.write(
           folder.resolve(FILE),
           ConfigurationUtils.convertConfigToWritableLines(configuration, true));
@@ -43,6 +35,18 @@ final class FlinkConfigFolder {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The settings in the folder that the options name, if they name one. */
+  static Configuration ownSettings(FlinkPipelineOptions options) {
+    String folder = options.getFlinkConfDir();
+    if (folder == null) {
+      return new Configuration();
+    }
+    if (!Files.isRegularFile(Path.of(folder, FILE))) {
+      throw new RefusedJobException("--flinkConfDir needs a folder that holds " + FILE);
+    }
+    return GlobalConfiguration.loadConfiguration(folder);
   }
 
   /**

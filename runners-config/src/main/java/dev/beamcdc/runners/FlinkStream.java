@@ -1,6 +1,5 @@
 package dev.beamcdc.runners;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Throwables;
@@ -13,23 +12,16 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.core.execution.JobListener;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.runtime.client.JobInitializationException;
 import org.apache.flink.runtime.state.BackendBuildingException;
-import org.jspecify.annotations.Nullable;
 
 /** Runs an unbounded pipeline on embedded Flink, from the latest checkpoint of a folder. */
 final class FlinkStream {
   private static final long CHECKPOINT_MILLIS = 5_000;
   private static final long LAST_CHECKPOINT_SECONDS = 60;
-
-  /** Beam hands out no client for a job that it waits for, but Flink tells its listeners. */
-  private static final ThreadLocal<@Nullable CompletableFuture<JobClient>> SUBMITTED =
-      new ThreadLocal<>();
 
   private FlinkStream() {}
 
@@ -41,9 +33,9 @@ final class FlinkStream {
     configure(pipeline.getOptions().as(FlinkPipelineOptions.class), run, latest);
     var submitted = new CompletableFuture<JobClient>();
     var unused = submitted.thenAcceptBoth(stop, (job, request) -> stop(job, run));
-    SUBMITTED.set(submitted);
+
     try {
-      PipelineResult result = pipeline.run();
+      PipelineResult result = FlinkJobListener.run(pipeline, submitted);
       checkpoints.tidy();
       return Optional.of(result);
     } catch (RuntimeException e) {
@@ -56,8 +48,6 @@ final class FlinkStream {
         throw new UnusableCheckpointException(latest.get(), e);
       }
       throw e;
-    } finally {
-      SUBMITTED.remove();
     }
   }
 
@@ -69,7 +59,7 @@ final class FlinkStream {
     options.setFinishBundleBeforeCheckpointing(true);
     Map<String, String> settings = new HashMap<>(Settings.load("flink-local.streaming"));
     settings.put("execution.checkpointing.dir", run);
-    settings.put("execution.job-listeners", Listener.class.getName());
+    settings.put(FlinkJobListener.SETTING, FlinkJobListener.class.getName());
     latest.ifPresent(path -> settings.put("execution.state-recovery.path", location(path)));
     FlinkConfigFolder.attach(options, settings);
   }
@@ -89,18 +79,5 @@ final class FlinkStream {
 
   private static boolean isCausedBy(Throwable failure, Class<?> type) {
     return Throwables.getCausalChain(failure).stream().anyMatch(type::isInstance);
-  }
-
-  /** Flink makes one by name, and calls it on the thread that runs the pipeline. */
-  public static final class Listener implements JobListener {
-    @Override
-    public void onJobSubmitted(@Nullable JobClient job, @Nullable Throwable failure) {
-      if (job != null) {
-        requireNonNull(SUBMITTED.get()).complete(job);
-      }
-    }
-
-    @Override
-    public void onJobExecuted(@Nullable JobExecutionResult result, @Nullable Throwable failure) {}
   }
 }

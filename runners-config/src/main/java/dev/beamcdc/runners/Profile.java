@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.runners.flink.FlinkRunner;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -23,8 +24,10 @@ public enum Profile {
   FLINK_LOCAL("flink-local", "parallelism") {
     @Override
     void complete(PipelineOptions options) {
-      FlinkConfigFolder.attach(
-          options.as(FlinkPipelineOptions.class), Settings.load(this + ".flink"));
+      FlinkPipelineOptions flink = options.as(FlinkPipelineOptions.class);
+      checkArgument(
+          flink.getFlinkMaster().equals("[local]"), "--flinkMaster needs --profile flink-cluster");
+      FlinkConfigFolder.attach(flink, Settings.load(this + ".flink"));
     }
 
     @Override
@@ -33,16 +36,32 @@ public enum Profile {
     }
 
     @Override
-    public void endBundlesAtCheckpoints(PipelineOptions options) {
-      FlinkPipelineOptions flink = options.as(FlinkPipelineOptions.class);
-      flink.setMaxBundleSize(Long.MAX_VALUE);
-      flink.setMaxBundleTimeMills(Duration.standardHours(1).getMillis());
-    }
-
-    @Override
     public Optional<PipelineResult> runUnbounded(
         Pipeline pipeline, Checkpoints checkpoints, CompletableFuture<?> stop) throws IOException {
       return FlinkStream.run(pipeline, checkpoints, stop);
+    }
+  },
+  FLINK_CLUSTER("flink-cluster", "parallelism") {
+    @Override
+    void complete(PipelineOptions options) {
+      if (FlinkHost.isPresent()) {
+        FlinkHost.prepare(options.as(FlinkPipelineOptions.class));
+      } else {
+        FlinkSession.address(options.as(FlinkPipelineOptions.class));
+      }
+    }
+
+    @Override
+    public boolean isRemote() {
+      return true;
+    }
+
+    @Override
+    public RemoteJob submit(Pipeline pipeline, boolean unbounded) {
+      return FlinkHost.isPresent()
+          ? FlinkHost.submit(pipeline, unbounded)
+          : new FlinkSession(pipeline.getOptions().as(FlinkPipelineOptions.class))
+              .submit(pipeline, unbounded);
     }
   },
   DIRECT("direct", "targetParallelism");
@@ -61,15 +80,29 @@ public enum Profile {
         .findFirst();
   }
 
+  /** The profile of the runner that called this process's main method, if one did. */
+  public static Optional<Profile> ofHost() {
+    return FlinkHost.isPresent() ? Optional.of(FLINK_CLUSTER) : Optional.empty();
+  }
+
+  /** As {@link #options(List)}, with a parallelism that an override may still change. */
+  public PipelineOptions options(int parallelism, List<String> overrides) {
+    return options(Map.of(parallelismOption, Integer.toString(parallelism)), overrides);
+  }
+
   /**
    * This profile's options.
    *
    * @param overrides Beam options such as {@code --maxBundleSize=100}, which win over the profile's
    * @throws IllegalArgumentException if Beam does not know an override or cannot read its value
    */
-  public PipelineOptions options(int parallelism, List<String> overrides) {
+  public PipelineOptions options(List<String> overrides) {
+    return options(Map.of(), overrides);
+  }
+
+  private PipelineOptions options(Map<String, String> more, List<String> overrides) {
     Map<String, String> settings = new HashMap<>(Settings.load(label));
-    settings.put(parallelismOption, Integer.toString(parallelism));
+    settings.putAll(more);
     List<String> given =
         overrides.stream()
             .map(
@@ -97,17 +130,38 @@ public enum Profile {
     return options;
   }
 
+  /** Whether jobs run elsewhere, and so start with {@link #submit}. */
+  public boolean isRemote() {
+    return false;
+  }
+
+  /**
+   * Hands a pipeline with this profile's options to its cluster or service.
+   *
+   * @param unbounded whether it has an unbounded source
+   * @throws RefusedJobException if the job would not be safe as it is
+   */
+  public RemoteJob submit(Pipeline pipeline, boolean unbounded) {
+    throw new IllegalStateException("the profile " + this + " runs jobs in this process");
+  }
+
   /** Whether {@link #runUnbounded} uses its checkpoints. */
   public boolean checkpoints() {
     return false;
   }
 
-  /** Makes {@link #runUnbounded} keep a bundle open until the next checkpoint, if it has any. */
-  public void endBundlesAtCheckpoints(PipelineOptions options) {}
+  /** Makes an unbounded job keep a bundle open until the next checkpoint, where a runner can. */
+  public void endBundlesAtCheckpoints(PipelineOptions options) {
+    if (options.getRunner() == FlinkRunner.class) {
+      FlinkPipelineOptions flink = options.as(FlinkPipelineOptions.class);
+      flink.setMaxBundleSize(Long.MAX_VALUE);
+      flink.setMaxBundleTimeMills(Duration.standardHours(1).getMillis());
+    }
+  }
 
   /**
-   * Runs a pipeline that has an unbounded source, from the latest checkpoint, until it fails or
-   * {@code stop} completes.
+   * Runs a pipeline that has an unbounded source in this process, from the latest checkpoint, until
+   * it fails or {@code stop} completes.
    *
    * @return empty if the job had to be cancelled, without a last checkpoint or metrics
    * @throws UnusableCheckpointException if the checkpoint cannot be restored

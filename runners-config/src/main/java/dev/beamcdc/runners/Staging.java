@@ -1,12 +1,18 @@
 package dev.beamcdc.runners;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.google.common.base.Splitter;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.runners.flink.FlinkRunner;
@@ -15,6 +21,10 @@ import org.apache.beam.sdk.options.PipelineOptions;
 
 /** Brings jars that are not on this process's class path to the workers. */
 public final class Staging {
+  private static final Pattern IN_EVERY_CLUSTER =
+      Pattern.compile(
+          "flink-(clients|core|runtime|rpc-akka-loader|shaded-netty|shaded-zookeeper-3)-[0-9].*\\.jar");
+
   private Staging() {}
 
   /** The jars come after the files that the options name, or else after the class path. */
@@ -23,8 +33,7 @@ public final class Staging {
       return;
     }
     FileStagingOptions staging = options.as(FileStagingOptions.class);
-    List<String> given = staging.getFilesToStage();
-    List<String> files = new ArrayList<>(given == null || given.isEmpty() ? classPath() : given);
+    List<String> files = new ArrayList<>(files(staging));
     jars.forEach(jar -> files.add(jar.toAbsolutePath().toString()));
     staging.setFilesToStage(files);
     if (options.getRunner() == FlinkRunner.class) {
@@ -33,10 +42,33 @@ public final class Staging {
   }
 
   /**
+   * A cluster has Flink's own jars. It tells uploads apart by name, and would keep one of two that
+   * share theirs.
+   */
+  static void fitToCluster(FlinkPipelineOptions options) {
+    Set<String> names = new HashSet<>();
+    List<String> files = new ArrayList<>();
+    for (String file : new LinkedHashSet<>(files(options))) {
+      String name = new File(file).getName();
+      if (name.endsWith(".jar") && !names.add(name)) {
+        throw new RefusedJobException("two jars are named " + name + "; rename one");
+      }
+      if (!IN_EVERY_CLUSTER.matcher(name).matches()) {
+        files.add(file);
+      }
+    }
+    options.setFilesToStage(files);
+  }
+
+  private static List<String> files(FileStagingOptions options) {
+    return requireNonNullElseGet(options.getFilesToStage(), Staging::classPath);
+  }
+
+  /**
    * Embedded Flink ignores staged files, and its tasks do not inherit the caller's class loader.
    */
   private static void addToEmbeddedFlink(FlinkPipelineOptions options, List<Path> jars) {
-    if (List.of("[local]", "[auto]").contains(options.getFlinkMaster())) {
+    if (List.of("[local]", "[auto]").contains(options.getFlinkMaster()) && !FlinkHost.isPresent()) {
       String urls =
           jars.stream()
               .map(jar -> jar.toUri().toString().replace(";", "%3B").replace("'", "%27"))

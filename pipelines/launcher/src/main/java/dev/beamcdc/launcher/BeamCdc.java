@@ -2,6 +2,7 @@ package dev.beamcdc.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.yaml.Variables;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -17,7 +18,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point of {@code bin/beam-cdc}. */
+/** The entry point of {@code bin/beam-cdc} and of the job jar. */
 @Command(
     name = "beam-cdc",
     description = "Filters, masks and reshapes change events by the rules of a YAML file.",
@@ -43,6 +44,10 @@ public final class BeamCdc {
   private BeamCdc() {}
 
   public static void main(String[] args) {
+    if (Profile.ofHost().isPresent()) {
+      HostedMain.run(args);
+      return;
+    }
     configureLogging(List.of(args).contains(VERBOSE));
     var variables = new Variables(System.getenv());
     // Sinks and libraries print to these too.

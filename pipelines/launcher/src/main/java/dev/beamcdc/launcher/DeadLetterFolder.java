@@ -58,6 +58,10 @@ final class DeadLetterFolder {
     return path.replace(File.separatorChar, '/').replaceFirst("/?$", "/");
   }
 
+  String path() {
+    return path;
+  }
+
   ErrorHandler<BadRecord, ?> handler() {
     return handler;
   }

@@ -1,6 +1,7 @@
 package dev.beamcdc.launcher;
 
 import com.google.common.base.Throwables;
+import dev.beamcdc.runners.RefusedJobException;
 import dev.beamcdc.runners.UnusableCheckpointException;
 import dev.beamcdc.syntax.MistakeException;
 import java.io.IOException;
@@ -25,13 +26,19 @@ final class Failures {
       }
     }
     Optional<Throwable> own = chain.stream().filter(Failures::isOwn).findFirst();
+    if (failure instanceof RemoteFailure remote && remote.isMistake()) {
+      console.err().println(remote.getMessage());
+      return ExitCode.USAGE;
+    }
     console
         .err()
         .println(
             "beam-cdc: "
                 + own.map(Throwable::getMessage)
                     .orElseGet(() -> foreign(Throwables.getRootCause(failure), verbose)));
-    return failure instanceof WrongCall || failure instanceof UnusableCheckpointException
+    return failure instanceof WrongCall
+            || failure instanceof RefusedJobException
+            || failure instanceof UnusableCheckpointException
         ? ExitCode.USAGE
         : ExitCode.SOFTWARE;
   }
@@ -47,7 +54,11 @@ final class Failures {
 
   /** The library's exceptions are worded for users, and hold no row values. */
   static boolean isOwn(Throwable cause) {
-    return cause.getClass().getName().startsWith("dev.beamcdc.");
+    return isOwnClass(cause.getClass().getName());
+  }
+
+  static boolean isOwnClass(String name) {
+    return name.startsWith("dev.beamcdc.");
   }
 
   private static String foreign(Throwable cause, boolean verbose) {

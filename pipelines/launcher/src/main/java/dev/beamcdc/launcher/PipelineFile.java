@@ -32,6 +32,7 @@ record PipelineFile(
     Optional<String> name,
     Optional<Integer> parallelism,
     Resumption resumption,
+    WorkerOutput workerOutput,
     List<String> tuningKeys) {
   /** Flink's own ceiling. */
   private static final int MOST_TASKS = 32_768;
@@ -83,6 +84,7 @@ record PipelineFile(
             name,
             parallelism,
             resumption,
+            WorkerOutput.read(file, folder, deadLetters),
             tuningKeys));
   }
 

@@ -1,5 +1,6 @@
 package dev.beamcdc.launcher;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -13,6 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
+import org.jspecify.annotations.Nullable;
 
 /** A line on the terminal that says how far the job is. */
 final class Progress implements AutoCloseable {
@@ -31,6 +33,7 @@ final class Progress implements AutoCloseable {
   private final Future<?> ticks;
   private boolean closed;
   private boolean unbounded;
+  private @Nullable String remoteStatus;
   private long tick;
   private long readAtLastLine;
   private long lastLine = start;
@@ -47,6 +50,11 @@ final class Progress implements AutoCloseable {
     return changes.apply("Progress", ParDo.of(new CountChanges())).setCoder(changes.getCoder());
   }
 
+  /** For a job whose tasks run elsewhere, so that nothing is counted here. */
+  synchronized void showInstead(String status) {
+    remoteStatus = status;
+  }
+
   private synchronized void draw() {
     long read = CHANGES_READ.sum();
     if (unbounded) {
@@ -58,7 +66,11 @@ final class Progress implements AutoCloseable {
       return;
     }
     String stage = read == 0 ? "Starting" : String.format(Locale.ROOT, "%,d changes read", read);
-    show(stage + ", " + NANOSECONDS.toSeconds(System.nanoTime() - start) + " s");
+    show(
+        requireNonNullElse(remoteStatus, stage)
+            + ", "
+            + NANOSECONDS.toSeconds(System.nanoTime() - start)
+            + " s");
   }
 
   private String streamLine(long read) {

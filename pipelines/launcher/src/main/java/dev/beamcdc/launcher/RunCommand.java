@@ -2,6 +2,7 @@ package dev.beamcdc.launcher;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.MoreFiles;
 import dev.beamcdc.beam.ApplyRules;
 import dev.beamcdc.beam.Cdc;
 import dev.beamcdc.beam.DeadLetters;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
@@ -43,6 +43,11 @@ final class RunCommand implements Callable<Integer> {
   /** Small jobs only start more slowly with more tasks; a large one sets its own parallelism. */
   private static final int MOST_TASKS_BY_DEFAULT = 4;
 
+  // A checkpoint finds its steps by these names, so they must stay.
+  private static final String SOURCE = "Source";
+  private static final String RULES = "Rules";
+  private static final String SINK = "Sink";
+
   private final Console console;
 
   @Parameters(paramLabel = "FILE", description = "The pipeline file.")
@@ -51,8 +56,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = "flink-local (the default) or direct.")
-  String profileName = Profile.FLINK_LOCAL.toString();
+      description = "flink-local (the default), flink-cluster or direct.")
+  String profileName = Profile.ofHost().orElse(Profile.FLINK_LOCAL).toString();
 
   @Mixin UserJars jars = new UserJars();
 
@@ -78,19 +83,39 @@ final class RunCommand implements Callable<Integer> {
               "Note: these keys tune Flink CDC and have no effect here: "
                   + String.join(", ", file.tuningKeys()));
     }
-    Optional<PipelineResult> result;
+    Optional<MetricResults> metrics;
     try (var progress = new Progress(console)) {
-      result =
-          new Job(console, profile, file.resumption())
-              .run(
-                  () -> options(profile, file),
-                  (pipeline, afterSource) -> {
-                    build(pipeline, files.get(), afterSource, progress);
-                    fitBundles(profile, pipeline.getOptions(), beamOptions);
-                  });
+      metrics =
+          profile.isRemote()
+              ? runRemotely(profile, file, progress)
+              : runHere(profile, file, files, progress);
     }
-    result.ifPresent(done -> summarise(file, done.metrics()));
+    metrics.ifPresent(done -> summarise(file, done));
     return ExitCode.OK;
+  }
+
+  private Optional<MetricResults> runHere(
+      Profile profile, PipelineFile first, Supplier<PipelineFile> files, Progress progress) {
+    return new Job(console, profile, first.resumption())
+        .run(
+            () -> options(profile, first),
+            (pipeline, afterSource) -> {
+              PipelineFile file = files.get();
+              PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, file.source());
+              afterSource.accept(changes);
+              complete(profile, file, progress.watch(changes));
+            })
+        .map(PipelineResult::metrics);
+  }
+
+  private Optional<MetricResults> runRemotely(
+      Profile profile, PipelineFile file, Progress progress) {
+    progress.showInstead("Submitting");
+    Pipeline pipeline = Pipeline.create(options(profile, file));
+    PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, file.source());
+    complete(profile, file, file.workerOutput().requireShared(changes));
+    boolean unbounded = changes.isBounded() == PCollection.IsBounded.UNBOUNDED;
+    return new RemoteRun(console, progress).run(profile, pipeline, unbounded, file.workerOutput());
   }
 
   private void summarise(PipelineFile file, MetricResults metrics) {
@@ -103,25 +128,19 @@ final class RunCommand implements Callable<Integer> {
     file.deadLetters().ifPresent(folder -> console.out().print(folder.summary(rejected)));
   }
 
-  /** A checkpoint finds its steps by these names, so they must stay. */
-  private static void build(
-      Pipeline pipeline,
-      PipelineFile file,
-      Consumer<PCollection<ChangeBatch>> afterSource,
-      Progress progress) {
-    PCollection<ChangeBatch> changes = pipeline.apply("Source", file.source());
-    afterSource.accept(changes);
+  /** Applies all that follows the source. */
+  private void complete(Profile profile, PipelineFile file, PCollection<ChangeBatch> changes) {
     ApplyRules rules = Cdc.applyRules(file.rules());
-    progress
-        .watch(changes)
+    changes
         .apply(
-            "Rules",
+            RULES,
             file.deadLetters()
                 .map(DeadLetterFolder::handler)
                 .map(rules::withBadRecordErrorHandler)
                 .orElse(rules))
-        .apply("Sink", file.sink());
+        .apply(SINK, file.sink());
     file.deadLetters().ifPresent(DeadLetterFolder::close);
+    fitBundles(profile, changes.getPipeline().getOptions(), beamOptions);
   }
 
   static void fitBundles(Profile profile, PipelineOptions options, List<String> given) {
@@ -151,13 +170,20 @@ final class RunCommand implements Callable<Integer> {
                 + "'; run takes one file, and Beam options in the form --name=value");
       }
     }
-    int parallelism =
-        file.parallelism()
-            .orElse(Math.min(MOST_TASKS_BY_DEFAULT, Runtime.getRuntime().availableProcessors()));
+    int tasksHere = Math.min(MOST_TASKS_BY_DEFAULT, Runtime.getRuntime().availableProcessors());
     try {
-      PipelineOptions options = profile.options(parallelism, beamOptions);
+      PipelineOptions options =
+          profile.isRemote() && file.parallelism().isEmpty()
+              ? profile.options(beamOptions)
+              : profile.options(file.parallelism().orElse(tasksHere), beamOptions);
       if (beamOptions.stream().noneMatch(option -> option.startsWith("--jobName="))) {
-        file.name().ifPresent(options::setJobName);
+        // A remote job is known by its name from one run to the next.
+        file.name()
+            .or(
+                () ->
+                    Optional.of(MoreFiles.getNameWithoutExtension(path))
+                        .filter(name -> profile.isRemote()))
+            .ifPresent(options::setJobName);
       }
       Staging.addJars(options, jars.paths);
       return options;
