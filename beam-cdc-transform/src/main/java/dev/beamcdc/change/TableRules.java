@@ -2,6 +2,7 @@ package dev.beamcdc.change;
 
 import dev.beamcdc.function.Environment;
 import dev.beamcdc.function.Term;
+import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.syntax.Mistakes;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -58,7 +59,7 @@ final class TableRules {
     passedThrough = new int[output.columns().size()];
     for (int column = 0; column < passedThrough.length; column++) {
       passedThrough[column] = OutputSchema.sharedSourceColumn(rules, output, column);
-      madeAlike.set(column, isMadeAlike(column));
+      madeAlike.set(column, isMadeAlike(column, source));
     }
 
     key = output.primaryKeyIndexes();
@@ -96,12 +97,16 @@ final class TableRules {
     return rules.get(rule).column(ownColumns[rule][column]).term();
   }
 
-  private boolean isMadeAlike(int column) {
-    return IntStream.range(0, rules.size())
-        .allMatch(
-            rule ->
-                ownColumns[rule][column] >= 0
-                    && TermLikeness.alike(term(0, column), term(rule, column)));
+  private Expression written(int rule, int column) {
+    return rules.get(rule).column(ownColumns[rule][column]).written();
+  }
+
+  private boolean isMadeAlike(int column, TableSchema source) {
+    return Arrays.stream(ownColumns).allMatch(own -> own[column] >= 0)
+        && IntStream.range(1, rules.size())
+            .allMatch(
+                rule ->
+                    ExpressionLikeness.alike(written(0, column), written(rule, column), source));
   }
 
   private static List<BoundRule> bind(

@@ -1,11 +1,13 @@
 package dev.beamcdc.plan;
 
 import dev.beamcdc.function.Term;
+import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.types.Field;
 
 /**
  * One column of a rule's result.
  *
+ * @param written what the rule says; for a column that {@code *} passes, its name
  * @param sourceColumn the column that passes through unchanged, perhaps renamed; else -1
  */
-public record OutputColumn(Field field, Term term, int sourceColumn) {}
+public record OutputColumn(Field field, Expression written, Term term, int sourceColumn) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.beamcdc.function.BindException;
 import dev.beamcdc.function.Operation;
 import dev.beamcdc.function.Term;
+import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.syntax.Expression.Name;
 import dev.beamcdc.syntax.ProjectionItem;
 import dev.beamcdc.syntax.ProjectionItem.AllColumns;
@@ -48,7 +49,7 @@ final class Projection {
     } else if (alias == null) {
       addPlain(one, term);
     } else {
-      addAliased(alias, term);
+      addAliased(alias, one.expression(), term);
     }
   }
 
@@ -88,7 +89,7 @@ final class Projection {
     for (String name : columns.names()) {
       Term column = requireNonNull(columns.get(name));
       if (!leftOut.contains(column) && outputs.get(name) == null) {
-        put(name, column);
+        put(name, new Name(all.offset(), name, true), column);
       }
     }
   }
@@ -101,7 +102,7 @@ final class Projection {
     String name = input.field(source.index()).name();
     OutputColumn earlier = outputs.get(name);
     if (earlier == null) {
-      put(name, term);
+      put(name, item.expression(), term);
     } else if (!earlier.term().equals(term)) {
       binder.refuse(
           item.offset(),
@@ -109,27 +110,30 @@ final class Projection {
     }
   }
 
-  private void addAliased(Name alias, Term term) {
+  private void addAliased(Name alias, Expression written, Term term) {
     List<String> replaced = outputs.matches(alias.name());
     try {
       String name = replaced.isEmpty() ? alias.name() : Scope.single(alias.name(), replaced);
-      put(name, term);
+      put(name, written, term);
       aliases.put(name, term);
     } catch (BindException e) {
       binder.refuse(alias.offset(), e.getMessage());
     }
   }
 
-  private void put(String name, Term term) {
+  private void put(String name, Expression written, Term term) {
     if (term.operation() instanceof Operation.Input source) {
       int index = source.index();
       var field = new Field(name, term.type(), input.field(index).nullable());
-      outputs.put(name, new OutputColumn(field, term, index < input.columns().size() ? index : -1));
+      outputs.put(
+          name,
+          new OutputColumn(field, written, term, index < input.columns().size() ? index : -1));
     } else {
       DataType type = withoutNullType(term.type());
       outputs.put(
           name,
-          new OutputColumn(Field.of(name, type), binder.binding("CAST").cast(term, type), -1));
+          new OutputColumn(
+              Field.of(name, type), written, binder.binding("CAST").cast(term, type), -1));
     }
   }
 
