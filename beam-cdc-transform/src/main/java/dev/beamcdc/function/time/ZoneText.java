@@ -60,7 +60,9 @@ final class ZoneText {
 
   private static String name(ZoneId zone, long epochSecond, int style) {
     boolean summer = zone.getRules().isDaylightSavings(Instant.ofEpochSecond(epochSecond));
-    return TimeZone.getTimeZone(zone).getDisplayName(summer, style, Locale.US);
+    // JDK 17's TimeZone takes an id such as UTC+08:00 for GMT.
+    ZoneId known = zone.getId().startsWith("UT") ? zone.normalized() : zone;
+    return TimeZone.getTimeZone(known).getDisplayName(summer, style, Locale.US);
   }
 
   /** The offset that a match of {@link #SHAPE} means. The reader's own zone has first claim. */
