@@ -12,6 +12,9 @@ public final class Scratch {
   /** Lends nothing: every array is new, so vectors may be kept and threads may share it. */
   public static final Scratch NONE = new Scratch(-1);
 
+  /** Of each sort. A rule of many thousand terms would else hold an array for each, for ever. */
+  static final int MOST_LENT = 512;
+
   private final int lentSize;
   private final List<long[]> longs = new ArrayList<>();
   private final List<double[]> doubles = new ArrayList<>();
@@ -30,7 +33,7 @@ public final class Scratch {
   }
 
   long[] longs(int size) {
-    if (size != lentSize) {
+    if (size != lentSize || longsLent == MOST_LENT) {
       return new long[size];
     }
     if (longsLent == longs.size()) {
@@ -42,7 +45,7 @@ public final class Scratch {
   }
 
   double[] doubles(int size) {
-    if (size != lentSize) {
+    if (size != lentSize || doublesLent == MOST_LENT) {
       return new double[size];
     }
     if (doublesLent == doubles.size()) {

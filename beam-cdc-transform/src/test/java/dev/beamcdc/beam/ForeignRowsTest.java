@@ -5,10 +5,17 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.beamcdc.beam.row.RowProgram;
+import dev.beamcdc.beam.row.RowRule;
+import dev.beamcdc.function.Environment;
+import dev.beamcdc.function.Session;
 import dev.beamcdc.syntax.MistakeException;
+import dev.beamcdc.vector.Scratch;
+import dev.beamcdc.vector.Selection;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -23,6 +30,7 @@ import org.apache.beam.sdk.schemas.Schema.FieldType;
 import org.apache.beam.sdk.schemas.annotations.DefaultSchema;
 import org.apache.beam.sdk.schemas.logicaltypes.NanosDuration;
 import org.apache.beam.sdk.schemas.logicaltypes.SqlTypes;
+import org.apache.beam.sdk.schemas.logicaltypes.UnknownLogicalType;
 import org.apache.beam.sdk.testing.PAssert;
 import org.apache.beam.sdk.testing.TestPipeline;
 import org.apache.beam.sdk.transforms.Create;
@@ -143,6 +151,31 @@ public class ForeignRowsTest {
         .containsInAnyOrder(
             row(result.getSchema(), id, Duration.ofNanos(5), "0a1b", List.of(7, 8)));
     pipeline.run();
+  }
+
+  @Test
+  void tellsATypeThatBeamCouldNotLoadFromItsNamesake() {
+    Schema dates = Schema.builder().addLogicalTypeField("day", SqlTypes.DATE).build();
+    var unloaded =
+        new UnknownLogicalType<Long>(
+            SqlTypes.DATE.getIdentifier(),
+            new byte[0],
+            SqlTypes.DATE.getArgumentType(),
+            SqlTypes.DATE.getArgument(),
+            FieldType.INT64);
+    Schema days = Schema.builder().addLogicalTypeField("day", unloaded).build();
+    assertThat(days.getFields(), is(dates.getFields()));
+    for (Row input : List.of(row(dates, LocalDate.EPOCH), row(days, 0L))) {
+      var rule = new RowRule("day IS NULL AS missing", null, Environment.DEFAULT);
+      RowProgram program = rule.compile(input.getSchema(), rule.outputSchema(input.getSchema()));
+      try (Session session = rule.environment().open()) {
+        Row[] output =
+            program
+                .apply(new Row[] {input}, Selection.all(1), session.newCall(), Scratch.NONE)
+                .rows();
+        assertThat(output[0].getBoolean(0), is(false));
+      }
+    }
   }
 
   @Test

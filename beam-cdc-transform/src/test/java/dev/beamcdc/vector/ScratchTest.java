@@ -1,10 +1,14 @@
 package dev.beamcdc.vector;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
 import dev.beamcdc.types.DataType;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ScratchTest {
@@ -23,5 +27,20 @@ class ScratchTest {
     assertSame(doubles.doubles(), Vector.allocate(DataType.DOUBLE, 2, scratch).doubles());
     assertArrayEquals(new long[2], longs.longs());
     assertArrayEquals(new double[2], doubles.doubles());
+  }
+
+  @Test
+  void keepsNoMoreArraysThanItsBound() {
+    Scratch scratch = new Scratch(2);
+    List<Object> first = arrays(scratch);
+    scratch.takeBack();
+    assertEquals(2 * Scratch.MOST_LENT, arrays(scratch).stream().filter(first::contains).count());
+  }
+
+  private static List<Object> arrays(Scratch scratch) {
+    return IntStream.range(0, Scratch.MOST_LENT + 1)
+        .boxed()
+        .flatMap(i -> Stream.<Object>of(scratch.longs(2), scratch.doubles(2)))
+        .toList();
   }
 }

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Lists;
 import dev.beamcdc.function.Template;
+import dev.beamcdc.types.Field;
 import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
@@ -28,7 +29,10 @@ public final class RowLoader {
   private static final Cache<Key, RowLoader> SHARED =
       Caffeine.newBuilder().maximumSize(512).executor(Runnable::run).build();
 
-  private record Key(List<Schema.Field> fields, BitSet loaded) {}
+  /**
+   * The fields alone would not do: one whose type Beam could not load equals one whose it could.
+   */
+  private record Key(List<Schema.Field> fields, List<Field> columns, BitSet loaded) {}
 
   interface Loop {
     void run(Row[] rows, Selection selected, Vector[] columns);
@@ -49,7 +53,9 @@ public final class RowLoader {
   }
 
   public static RowLoader of(Schema schema, BitSet loaded) {
-    return SHARED.get(new Key(schema.getFields(), loaded), key -> new RowLoader(schema, loaded));
+    return SHARED.get(
+        new Key(schema.getFields(), BeamTypes.toColumns(schema), loaded),
+        key -> new RowLoader(schema, loaded));
   }
 
   private static Loop loop(List<ColumnReader> readers) {
