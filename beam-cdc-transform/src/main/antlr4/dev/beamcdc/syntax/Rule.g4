@@ -117,6 +117,8 @@ IDENTIFIER : LETTER (LETTER | [\p{N}\p{M}$])*;
 
 LINE_COMMENT  : '--' ~[\r\n]* -> channel(HIDDEN);
 BLOCK_COMMENT : '/*' .*? '*/' -> skip;
+// Without this, the lexer would search to the end again from each later /*.
+OPEN_COMMENT  : '/*' (~'*' | '*'+ ~[*/])* '*'* EOF;
 SPACE         : [\p{White_Space}\uFEFF]+ -> skip;
 UNEXPECTED    : .;
 

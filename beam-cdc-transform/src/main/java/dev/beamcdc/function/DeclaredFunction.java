@@ -66,13 +66,13 @@ public record DeclaredFunction(String name, List<Signature> signatures) implemen
     if (fitting.isEmpty()) {
       throw BindException.wrongCount(name, arguments.size(), "write " + usages());
     }
-    // What remote functions make of a model's name or of filters depends on no argument's type.
-    Signature first = fitting.get(0);
-    if (fitting.size() == 1
-        && !call.userCode()
-        && first.volatility(Volatility.IMMUTABLE) == Volatility.REMOTE
-        && first.cost(arguments) < Coercion.IMPOSSIBLE) {
-      first.bind(call, arguments);
+    // A NULL fits wherever a column could, so if one signature is left, no schema brings another.
+    List<Signature> possible =
+        fitting.stream()
+            .filter(signature -> signature.cost(arguments) < Coercion.IMPOSSIBLE)
+            .toList();
+    if (possible.size() == 1 && !call.userCode()) {
+      possible.get(0).checkLiterals(call, arguments);
     }
   }
 

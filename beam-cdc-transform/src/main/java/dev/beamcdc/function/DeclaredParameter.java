@@ -34,8 +34,8 @@ final class DeclaredParameter {
         parameter.getType().getSimpleName());
   }
 
-  boolean isImplicit() {
-    return parameter.isAnnotationPresent(Implicit.class);
+  boolean takesOnlyText() {
+    return prepared || families().equals(List.of(Family.STRING));
   }
 
   boolean acceptsNull() {
@@ -60,12 +60,6 @@ final class DeclaredParameter {
     return argument.type().withoutLength().kind() == target.withoutLength().kind()
         ? argument
         : call.coerce(argument, target);
-  }
-
-  Term implicitValue(Binding call) {
-    return prepared
-        ? call.prepare(Term.literal(DataType.STRING, call.zone().getId()), javaClass)
-        : call.now();
   }
 
   private @Nullable DataType target(Term argument) {

@@ -12,7 +12,6 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,7 +22,6 @@ public final class Signature {
   private final SqlFunction declaration;
   private final boolean generic;
   private final List<DeclaredParameter> parameters;
-  private final List<DeclaredParameter> written;
 
   Signature(Method method) {
     checkArgument(Modifier.isStatic(method.getModifiers()), "%s must be static", method);
@@ -36,7 +34,6 @@ public final class Signature {
             .skip(generic ? 1 : 0)
             .map(DeclaredParameter::new)
             .toList();
-    this.written = parameters.stream().filter(parameter -> !parameter.isImplicit()).toList();
   }
 
   public SqlFunction declaration() {
@@ -56,7 +53,9 @@ public final class Signature {
     String name = declaration.name()[0];
     return declaration.notation() == Notation.BARE
         ? name
-        : written.stream().map(Object::toString).collect(Collectors.joining(", ", name + "(", ")"));
+        : parameters.stream()
+            .map(Object::toString)
+            .collect(Collectors.joining(", ", name + "(", ")"));
   }
 
   public String returns() {
@@ -64,13 +63,13 @@ public final class Signature {
   }
 
   int parameterCount() {
-    return written.size();
+    return parameters.size();
   }
 
   boolean takes(int argumentCount) {
     return method.isVarArgs()
-        ? argumentCount >= written.size() - 1
-        : argumentCount == written.size();
+        ? argumentCount >= parameters.size() - 1
+        : argumentCount == parameters.size();
   }
 
   /** See {@link Coercion#cost}. */
@@ -93,25 +92,42 @@ public final class Signature {
     return generic ? expand(call, converted) : applyScalar(call, converted);
   }
 
+  /**
+   * Refuses what depends on no argument's type: a literal where only text can stand, such as a
+   * regex, a unit or a zone, and whatever a remote function makes of its settings.
+   */
+  void checkLiterals(Binding call, List<Term> arguments) {
+    boolean remote = volatility(Volatility.IMMUTABLE) == Volatility.REMOTE;
+    List<Term> texts =
+        IntStream.range(0, arguments.size())
+            .filter(i -> parameterAt(i).takesOnlyText() && arguments.get(i).literalValue() != null)
+            .mapToObj(arguments::get)
+            .toList();
+    try {
+      if (remote || !texts.isEmpty()) {
+        bind(call, arguments);
+      }
+    } catch (BindException e) {
+      if (remote || (e.culprit() != null && texts.contains(e.culprit()))) {
+        throw e;
+      }
+    }
+  }
+
   public Volatility volatility(Volatility unlessDeclared) {
     return Arrays.stream(declaration.volatility()).reduce(Volatility::or).orElse(unlessDeclared);
   }
 
   private DeclaredParameter parameterAt(int argument) {
-    return written.get(Math.min(argument, written.size() - 1));
+    return parameters.get(Math.min(argument, parameters.size() - 1));
   }
 
   private Term applyScalar(Binding call, List<Term> arguments) {
-    Iterator<Term> given = arguments.iterator();
-    List<Term> all =
-        parameters.stream()
-            .map(parameter -> parameter.isImplicit() ? parameter.implicitValue(call) : given.next())
-            .toList();
     var nullable = new BitSet();
-    IntStream.range(0, all.size())
+    IntStream.range(0, arguments.size())
         .filter(i -> parameters.get(i).acceptsNull())
         .forEach(nullable::set);
-    return call.apply(ScalarKernel.of(method), resultType(), all, nullable::get);
+    return call.apply(ScalarKernel.of(method), resultType(), arguments, nullable::get);
   }
 
   private DataType resultType() {
@@ -123,7 +139,7 @@ public final class Signature {
   }
 
   private Term expand(Binding call, List<Term> arguments) {
-    int fixed = method.isVarArgs() ? written.size() - 1 : written.size();
+    int fixed = method.isVarArgs() ? parameters.size() - 1 : parameters.size();
     List<Object> values = new ArrayList<>(List.of(call));
     values.addAll(arguments.subList(0, fixed));
     if (method.isVarArgs()) {

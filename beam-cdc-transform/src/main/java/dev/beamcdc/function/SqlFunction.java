@@ -11,7 +11,7 @@ import java.lang.annotation.Target;
  * <p>A <b>scalar</b> method computes one row. Its Java types give its SQL types ({@code long} takes
  * any integer, {@code String} also numbers and booleans), and it is not called with NULL unless a
  * parameter is {@code @Nullable}. It fails a row by throwing {@link
- * dev.beamcdc.types.ValueException}. See also {@link FromText} and {@link Implicit}.
+ * dev.beamcdc.types.ValueException}. See also {@link FromText}.
  *
  * <p>A <b>generic</b> method runs once, when the rule is bound. It takes a {@link Binding} and
  * {@link Term}s, limited by {@link Accepts}, and returns the term to evaluate.

@@ -65,7 +65,7 @@ final class Binder {
           return null;
         }
         if (isBareFunction(name)) {
-          return call(new Call(name.offset(), name.name(), List.of(), false, 1));
+          return call(new Call(name.offset(), name.name(), List.of(), false, 1, 1));
         }
         return scope == null ? null : scope.resolve(name.name());
       } else if (expression instanceof Call call) {

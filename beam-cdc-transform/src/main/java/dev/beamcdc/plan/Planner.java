@@ -30,7 +30,7 @@ public final class Planner {
 
   /**
    * Refuses a rule that is wrong with any schema: in a function's name or number of arguments, a
-   * model's name, or a part that reads no column.
+   * model's name, a literal pattern, or a part that reads no column.
    *
    * @throws dev.beamcdc.syntax.MistakeException with all such mistakes
    */

@@ -18,8 +18,15 @@ public sealed interface Expression {
    *
    * @param operator whether this is the language's own syntax, which no user's function shadows
    * @param depth the most calls inside one another, this one included
+   * @param parts the calls, names and literals in it; one that it holds twice counts twice
    */
-  record Call(int offset, String function, List<Expression> arguments, boolean operator, int depth)
+  record Call(
+      int offset,
+      String function,
+      List<Expression> arguments,
+      boolean operator,
+      int depth,
+      int parts)
       implements Expression {}
 
   /** An interval that has not been added to a time. Adding one gives calls of TIMESTAMPADD. */

@@ -59,6 +59,7 @@ final class ExpressionReader {
 
   private final Tokens tokens;
   private final LiteralReader literals;
+  private int partsOfEarlierItems;
 
   ExpressionReader(Tokens tokens) {
     this.tokens = tokens;
@@ -72,8 +73,10 @@ final class ExpressionReader {
     }
     var one = (OneColumnContext) context;
     ParserRuleContext alias = one.name() != null ? one.name() : one.word();
+    Expression expression = expression(one.expression());
+    partsOfEarlierItems += parts(expression);
     return new ProjectionItem.OneColumn(
-        offset, expression(one.expression()), alias == null ? null : tokens.name(alias));
+        offset, expression, alias == null ? null : tokens.name(alias));
   }
 
   Expression expression(ExpressionContext context) {
@@ -318,14 +321,28 @@ final class ExpressionReader {
 
   private Expression call(Token at, String name, List<Expression> arguments, boolean operator) {
     int depth = 1;
+    long parts = 1;
     for (Expression argument : arguments) {
+      parts += parts(argument);
       depth = Math.max(depth, argument instanceof Call call ? call.depth() + 1 : 1);
     }
     if (depth > Limits.EXPRESSION_DEPTH) {
       throw tokens.refuse(
           at, "this is past the limit of " + Limits.EXPRESSION_DEPTH + " chained operators");
     }
-    return new Call(tokens.offset(at), name, arguments, operator, depth);
+    // WHEN 1, 2 holds its result twice, so nesting it would double the work at each level.
+    if (partsOfEarlierItems + parts > Limits.EXPRESSION_PARTS) {
+      throw tokens.refuse(
+          at,
+          "this is past the limit of "
+              + Limits.EXPRESSION_PARTS
+              + " parts, where a result counts once for each value after its WHEN");
+    }
+    return new Call(tokens.offset(at), name, arguments, operator, depth, (int) parts);
+  }
+
+  private static int parts(Expression expression) {
+    return expression instanceof Call call ? call.parts() : 1;
   }
 
   private static Expression asText(Name name) {

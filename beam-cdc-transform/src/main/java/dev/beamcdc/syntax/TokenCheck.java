@@ -18,6 +18,7 @@ final class TokenCheck {
         case RuleLexer.BAD_NUMBER ->
             throw tokens.refuse(
                 token, "this is not a number; put a name that starts with a digit in `backticks`");
+        case RuleLexer.OPEN_COMMENT -> throw tokens.refuse(token, "this comment has no closing */");
         case RuleLexer.LINE_COMMENT -> checkComment(token);
         default -> {}
       }

@@ -13,6 +13,9 @@ public final class Limits {
   /** Characters in one projection or filter. */
   public static final int EXPRESSION_LENGTH = 1_000_000;
 
+  /** Calls, names and literals in one projection or filter, with each repetition spelled out. */
+  public static final int EXPRESSION_PARTS = 1_000_000;
+
   /** Arrays and objects inside one another. */
   public static final int JSON_DEPTH = 500;
 

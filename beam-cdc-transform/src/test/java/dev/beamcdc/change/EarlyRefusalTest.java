@@ -51,6 +51,11 @@ class EarlyRefusalTest {
           AI_EMBED('chat', TRIM(a)) IS NULL    | cannot do AI_EMBED
           AI_EMBED(a, b) IS NULL               | takes a model's name first
           FETCH_CONTENT(a, 1000) IS NULL       | the retry count
+          a LIKE '(x'                          | not a valid regular expression
+          REGEXP_EXTRACT(a, 'x', 1) = b        | no such group
+          JSON_VALUE(a, 'b') = c               | a JSON path starts with $
+          DATE_FORMAT(a, 'yyyy-qq') = b        | the pattern has an unknown field
+          TIMESTAMPDIFF(AGE, a, b) > 1         | the unit must be one of
           a > 1 + TRUE                         | + does not take (INT, BOOLEAN)
           """)
   void refusesWhatNoSchemaCanPutRight(String filter, String message) {
@@ -64,6 +69,9 @@ class EarlyRefusalTest {
   @ValueSource(
       strings = {
         "same(a) = b['c'][1]",
+        "COALESCE(a, 1, TRUE) = b",
+        "DATE_FORMAT(a, 'yyyy') LIKE b ESCAPE '!'",
+        "TO_TIMESTAMP_LTZ(a, 'Asia/Tokyo') > TO_TIMESTAMP_LTZ(b, 3)",
         "TIMESTAMPDIFF(DAY, a, CURRENT_DATE) > 1",
         "a + INTERVAL '1' DAY > NOW()",
         "AI_CLASSIFY('chat', a, b)['category'] IN ('x', c)",

@@ -1,5 +1,7 @@
 package dev.beamcdc.eval;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
 import dev.beamcdc.function.Environment;
@@ -57,9 +59,14 @@ public record RuleRun(
             SourceText.of("projection", projection),
             filter == null ? null : SourceText.of("filter", filter));
     var input = InputSchema.of(Syntax.schema(SourceText.of("schema", schema)));
-    return optimised
-        ? Planner.plan(rule, input, environment)
-        : Planner.planUnoptimised(rule, input, environment);
+    if (!optimised) {
+      return Planner.planUnoptimised(rule, input, environment);
+    }
+    Plan plan = Planner.plan(rule, input, environment);
+    assertDoesNotThrow(
+        () -> Planner.checkWithoutSchema(rule, environment),
+        "a rule that fits a schema is not refused without one");
+    return plan;
   }
 
   /** Runs rows that are each a JSON array of the columns' values. */

@@ -61,6 +61,7 @@ class LimitsTest {
             "- ".repeat(many) + "a",
             "a" + " IS NULL".repeat(many),
             "INTERVAL '1' DAY" + " * 1".repeat(many),
+            "CASE a WHEN 1, 2 THEN ".repeat(100) + "a" + " END".repeat(100),
             "1".repeat(many),
             "'" + "x".repeat(Limits.EXPRESSION_LENGTH) + "'");
     for (String expression : expressions) {
@@ -74,6 +75,15 @@ class LimitsTest {
       assertThat(message, containsString("limit"));
       assertThat("the excerpt is short", message.length() < 1000);
     }
+  }
+
+  @Test
+  void theLongestRuleOfOpenCommentsIsReadOnce() {
+    String projection = "/* ".repeat(Limits.EXPRESSION_LENGTH / 3);
+    assertThat(
+        assertThrows(MistakeException.class, () -> RuleRun.of("a INT", projection).plan())
+            .getMessage(),
+        containsString("1:1: this comment has no closing */"));
   }
 
   private static String joined(int count, String separator, IntFunction<String> part) {

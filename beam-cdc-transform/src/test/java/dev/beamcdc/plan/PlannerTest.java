@@ -55,6 +55,7 @@ class PlannerTest {
       (id + 1 AS x         | 1:9: unexpected 'AS'; expected ')'
       CASE WHEN TRUE 1 END x | 1:16: unexpected '1'; expected 'THEN'
       'open AS x           | 1:1: this text has no closing quote
+      a /* open AS x       | 1:3: this comment has no closing */
       "a" AS x             | 1:1: put text in straight 'single quotes'
       id == 1 AS x         | 1:5: unexpected '=='
       1O                   | 1:1: this is not a number
