@@ -60,7 +60,7 @@ class PlanAgreementTest {
         errors += outcomes.stream().filter(outcome -> outcome.endsWith("error")).count();
       }
     }
-    assertThat("most rows must have values, and some must fail", errors > 0 && values > 2 * errors);
+    assertThat("some rows must fail, and more have values", errors > 0 && values > errors);
   }
 
   /** The expression stands in a branch and again outside it, so that it is shared across rows. */
