@@ -14,9 +14,7 @@ import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Position;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
-import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
-import dev.beamcdc.types.Kind;
 import dev.beamcdc.vector.Vector;
 import java.io.Serializable;
 import java.time.Instant;
@@ -134,12 +132,9 @@ public final class ChangeEvents implements Serializable {
   static Field column(Schema.Field field) {
     Field column = BeamTypes.toColumn(field);
     checkArgument(
-        isKnown(column.type()), "field '%s' has a type that no change can carry", column.name());
+        !column.type().holdsOpaque(),
+        "field '%s' has a type that no change can carry",
+        column.name());
     return column;
-  }
-
-  private static boolean isKnown(DataType type) {
-    return type.kind() != Kind.OPAQUE
-        && type.fields().stream().allMatch(field -> isKnown(field.type()));
   }
 }

@@ -2,12 +2,10 @@ package dev.beamcdc.beam;
 
 import dev.beamcdc.change.DeadLetter.Stage;
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
-import org.apache.beam.sdk.metrics.MetricNameFilter;
-import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.metrics.Metrics;
-import org.apache.beam.sdk.metrics.MetricsFilter;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.values.PCollection;
@@ -36,15 +34,9 @@ public final class DeadLetters {
   /** A job's dead letters for each stage that had any. They include work that a runner repeated. */
   public static Map<Stage, Long> counts(MetricResults metrics) {
     Map<Stage, Long> counts = new EnumMap<>(Stage.class);
-    for (Stage stage : Stage.values()) {
-      MetricsFilter filter =
-          MetricsFilter.builder()
-              .addNameFilter(MetricNameFilter.named(NAMESPACE, stage.toString()))
-              .build();
-      for (MetricResult<Long> counter : metrics.queryMetrics(filter).getCounters()) {
-        counts.merge(stage, counter.getAttempted(), Long::sum);
-      }
-    }
+    Counters.in(NAMESPACE, metrics)
+        .forEach(
+            (stage, count) -> counts.put(Stage.valueOf(stage.toUpperCase(Locale.ROOT)), count));
     return counts;
   }
 

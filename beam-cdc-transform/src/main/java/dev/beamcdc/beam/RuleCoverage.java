@@ -7,12 +7,9 @@ import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TransformRule;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.apache.beam.sdk.metrics.MetricNameFilter;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.metrics.Metrics;
-import org.apache.beam.sdk.metrics.MetricsFilter;
 
 /**
  * Where a job's rules and its tables missed each other, which is how a typo in a pattern shows.
@@ -42,13 +39,7 @@ public record RuleCoverage(
 
   /** The coverage of a job that applied these rules, and no others. */
   public static RuleCoverage of(Rules rules, MetricResults metrics) {
-    MetricsFilter filter =
-        MetricsFilter.builder().addNameFilter(MetricNameFilter.inNamespace(NAMESPACE)).build();
-    Set<String> seen = new TreeSet<>();
-    metrics
-        .queryMetrics(filter)
-        .getCounters()
-        .forEach(counter -> seen.add(counter.getName().getName()));
+    Set<String> seen = Counters.in(NAMESPACE, metrics).keySet();
     return new RuleCoverage(
         idle(rules.transforms(), RULE, seen),
         idle(rules.routes(), ROUTE, seen),

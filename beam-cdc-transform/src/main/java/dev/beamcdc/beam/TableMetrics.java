@@ -11,11 +11,8 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.beam.sdk.metrics.Counter;
-import org.apache.beam.sdk.metrics.MetricNameFilter;
-import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.metrics.Metrics;
-import org.apache.beam.sdk.metrics.MetricsFilter;
 
 /**
  * How many of a source table's changes the rules have seen. They are Beam counters in the namespace
@@ -48,13 +45,12 @@ public record TableMetrics(long read, long written, long filtered, long rejected
 
   /** A job's counts by table. They include work that a runner repeated. */
   public static SortedMap<String, TableMetrics> of(MetricResults metrics) {
-    MetricsFilter filter =
-        MetricsFilter.builder().addNameFilter(MetricNameFilter.inNamespace(NAMESPACE)).build();
+
     Map<String, long[]> sums = new HashMap<>();
-    for (MetricResult<Long> counter : metrics.queryMetrics(filter).getCounters()) {
-      String[] nameAndTable = counter.getName().getName().split(":", 2);
+    for (Map.Entry<String, Long> counter : Counters.in(NAMESPACE, metrics).entrySet()) {
+      String[] nameAndTable = counter.getKey().split(":", 2);
       long[] sum = sums.computeIfAbsent(nameAndTable[1], table -> new long[NAMES.size()]);
-      sum[NAMES.indexOf(nameAndTable[0])] += counter.getAttempted();
+      sum[NAMES.indexOf(nameAndTable[0])] = counter.getValue();
     }
     SortedMap<String, TableMetrics> tables = new TreeMap<>();
     sums.forEach((table, n) -> tables.put(table, new TableMetrics(n[0], n[1], n[2], n[3])));

@@ -180,7 +180,7 @@ public final class ToRows extends PTransform<PCollection<ChangeBatch>, PCollecti
         if (operation.changesRow()) {
           output(batch, row, context);
         } else if (operation == Operation.TRUNCATE && !options.contains(Option.SKIP_TRUNCATES)) {
-          throw refusal(
+          throw ChangeException.at(
               batch,
               row,
               "no Row can say TRUNCATE; empty the sink's table yourself, and call skippingTruncates()");
@@ -211,7 +211,7 @@ public final class ToRows extends PTransform<PCollection<ChangeBatch>, PCollecti
             Position.unknown(position.origin()).withEpoch(position.epoch()), order.removes());
       }
       if (!position.isKnown()) {
-        throw refusal(
+        throw ChangeException.at(
             batch,
             row,
             "the change has no position to order it by; if each key stays in one file or"
@@ -225,11 +225,6 @@ public final class ToRows extends PTransform<PCollection<ChangeBatch>, PCollecti
         latest = new Version(schema, new DeclaredColumns(declared, table, schema));
       }
       return latest.columns();
-    }
-
-    private ChangeException refusal(ChangeBatch batch, int row, String problem) {
-      return new ChangeException(
-          "table %s: %s (%s)".formatted(table, problem, batch.position(row)));
     }
   }
 }

@@ -2,12 +2,8 @@ package dev.beamcdc.beam;
 
 import dev.beamcdc.change.TableId;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import org.apache.beam.sdk.metrics.MetricNameFilter;
-import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.metrics.Metrics;
-import org.apache.beam.sdk.metrics.MetricsFilter;
 
 /**
  * Counts MySQL's dates with a zero month or day, which sources read as NULL. They are Beam counters
@@ -24,12 +20,6 @@ public final class ZeroDates {
 
   /** A job's counts by table. They include work that a runner repeated. */
   public static SortedMap<String, Long> of(MetricResults metrics) {
-    MetricsFilter filter =
-        MetricsFilter.builder().addNameFilter(MetricNameFilter.inNamespace(NAMESPACE)).build();
-    SortedMap<String, Long> tables = new TreeMap<>();
-    for (MetricResult<Long> counter : metrics.queryMetrics(filter).getCounters()) {
-      tables.merge(counter.getName().getName(), counter.getAttempted(), Long::sum);
-    }
-    return tables;
+    return Counters.in(NAMESPACE, metrics);
   }
 }

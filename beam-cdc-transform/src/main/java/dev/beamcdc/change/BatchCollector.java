@@ -1,16 +1,13 @@
 package dev.beamcdc.change;
 
 import dev.beamcdc.types.Field;
-import dev.beamcdc.types.Variant;
+import dev.beamcdc.types.ValueSize;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Joins rows of other batches into one, with all that they keep of their source. */
 public final class BatchCollector {
@@ -99,22 +96,11 @@ public final class BatchCollector {
     for (int i = 0; i < image.columnCount(); i++) {
       Vector column = image.column(i);
       target.apply(i).copy(at, column, row);
-      bytes += column.storage() == Storage.OBJECTS ? size(column.get(row)) : Long.BYTES;
+      bytes +=
+          column.storage() == Storage.OBJECTS
+              ? ValueSize.OF_ELEMENT + ValueSize.of(column.get(row))
+              : Long.BYTES;
     }
     return bytes;
-  }
-
-  private static long size(@Nullable Object value) {
-    long contents = 0;
-    if (value instanceof String || value instanceof Variant) {
-      contents = value.toString().length();
-    } else if (value instanceof byte[] bytes) {
-      contents = bytes.length;
-    } else if (value instanceof Collection<?> items) {
-      contents = items.stream().mapToLong(BatchCollector::size).sum();
-    } else if (value instanceof Map<?, ?> map) {
-      contents = size(map.keySet()) + size(map.values());
-    }
-    return 16 + contents;
   }
 }

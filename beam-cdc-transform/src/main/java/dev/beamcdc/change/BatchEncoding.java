@@ -3,7 +3,6 @@ package dev.beamcdc.change;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
-import java.time.DateTimeException;
 import java.util.List;
 
 /**
@@ -11,15 +10,14 @@ import java.util.List;
  * Checkpoints hold these bytes, so every later release must read each version.
  */
 public final class BatchEncoding {
-  private static final byte VERSION = 1;
+  private static final StoredFormat FORMAT = new StoredFormat("a stored batch", 1);
 
   private BatchEncoding() {}
 
   public static byte[] encode(ChangeBatch batch) {
-    ByteWriter out = new ByteWriter();
+    ByteWriter out = FORMAT.start();
     Operations operations = batch.operations();
     Lineage lineage = batch.lineage();
-    out.writeByte(VERSION);
     SchemaEncoding.writeNames(out, batch.table().parts());
     SchemaEncoding.writeNames(out, batch.sourceTable().parts());
     SchemaEncoding.writeNames(out, batch.provenance().key());
@@ -45,20 +43,7 @@ public final class BatchEncoding {
    * @throws ChangeException if they are damaged, or a later release wrote them
    */
   public static ChangeBatch decode(byte[] bytes) {
-    try {
-      ByteReader in = new ByteReader(bytes);
-      byte version = in.readByte();
-      if (version != VERSION) {
-        throw new ChangeException(
-            "a stored batch has format version " + version + ", and this release reads " + VERSION);
-      }
-      return read(in);
-    } catch (IndexOutOfBoundsException
-        | IllegalArgumentException
-        | ArithmeticException
-        | DateTimeException e) {
-      throw new ChangeException("a stored batch is damaged or cut short");
-    }
+    return FORMAT.decode(bytes, BatchEncoding::read);
   }
 
   private static ChangeBatch read(ByteReader in) {
@@ -71,12 +56,9 @@ public final class BatchEncoding {
     Positions positions = Positions.read(in, codes.length);
     Image before = read(in, schema.columns(), operations.withBefore());
     Image after = read(in, schema.columns(), operations.withAfter());
-    Field[] key = new Field[in.readCount()];
-    for (int i = 0; i < key.length; i++) {
-      key[i] = Field.of("", SchemaEncoding.readType(in));
-    }
-    Image keyBefore = read(in, List.of(key), operations.withBefore());
-    Image keyAfter = read(in, List.of(key), operations.withAfter());
+    List<Field> key = in.readAll(() -> Field.of("", SchemaEncoding.readType(in)));
+    Image keyBefore = read(in, key, operations.withBefore());
+    Image keyAfter = read(in, key, operations.withAfter());
     return new ChangeBatch(
         table,
         schema,

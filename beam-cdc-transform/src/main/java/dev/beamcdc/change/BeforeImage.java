@@ -22,7 +22,7 @@ public enum BeforeImage {
   UNVERIFIED;
 
   /** Whether some of the image's values may be invented. */
-  public boolean isDoubtful() {
+  boolean isDoubtful() {
     return this == KEY_ONLY || this == UNVERIFIED;
   }
 }

@@ -23,7 +23,7 @@ record BoundRule(ParsedRule parsed, Plan plan, Program program, TableSchema outp
             source.columns(),
             Metadata.visibleIn(source).stream().map(metadata -> metadata.field).toList());
     Plan plan = Planner.plan(parsed.syntax(), input, environment);
-    TableSchema output = TableSchema.of(plan.outputs().stream().map(OutputColumn::field).toList());
+    TableSchema output = TableSchema.of(plan.outputFields());
     return new BoundRule(parsed, plan, Program.compile(plan), output);
   }
 

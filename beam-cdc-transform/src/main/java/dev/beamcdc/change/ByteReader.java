@@ -1,7 +1,10 @@
 package dev.beamcdc.change;
 
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** Reads what {@link ByteWriter} wrote. */
 final class ByteReader {
@@ -55,5 +58,13 @@ final class ByteReader {
     int length = readCount();
     at += length;
     return new String(bytes, at - length, length, StandardCharsets.UTF_8);
+  }
+
+  <T> List<T> readAll(Supplier<T> reader) {
+    List<T> items = new ArrayList<>();
+    for (int left = readCount(); left > 0; left--) {
+      items.add(reader.get());
+    }
+    return items;
   }
 }

@@ -2,6 +2,8 @@ package dev.beamcdc.change;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.Consumer;
 
 /** Writes what {@link ByteReader} reads. Small numbers of either sign take few bytes. */
 final class ByteWriter {
@@ -37,6 +39,12 @@ final class ByteWriter {
 
   void writeText(String text) {
     writeBytes(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** Their number, then whatever the writer writes for each. */
+  <T> void writeAll(Collection<T> items, Consumer<T> writer) {
+    writeLong(items.size());
+    items.forEach(writer);
   }
 
   byte[] toArray() {

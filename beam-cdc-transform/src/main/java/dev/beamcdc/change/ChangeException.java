@@ -10,6 +10,12 @@ public final class ChangeException extends RuntimeException {
     super(message);
   }
 
+  /** Refuses one change. The table and the position are added to the problem. */
+  public static ChangeException at(ChangeBatch batch, int row, String problem) {
+    return new ChangeException(
+        "table %s: %s (%s)".formatted(batch.table(), problem, batch.position(row)));
+  }
+
   @Override
   public String getMessage() {
     return requireNonNull(super.getMessage());

@@ -48,8 +48,7 @@ public sealed interface DeadLetter {
    * @param problem must quote no value, which a database's own message often does
    */
   static DeadLetter rejectedBySink(ChangeBatch batch, int row, String problem) {
-    String cause = "table %s: %s (%s)".formatted(batch.table(), problem, batch.position(row));
-    return new Rejected(Stage.SINK, batch.row(row), cause);
+    return rejectedBySink(batch, row, ChangeException.at(batch, row, problem));
   }
 
   /** The same, from a refusal that names the table and the position already. */

@@ -131,7 +131,7 @@ public final class FinalTable {
   static void checkAppends(ChangeBatch batch, int row) {
     Operation operation = batch.operation(row);
     if (operation == Operation.UPDATE || operation == Operation.DELETE) {
-      throw refusal(
+      throw ChangeException.at(
           batch,
           row,
           "an update or delete needs a key, and the table has none; name it in primary-keys");
@@ -149,7 +149,7 @@ public final class FinalTable {
     for (int i = 0; i < keys.columnCount(); i++) {
       if (!keys.column(i).hasValue(row)) {
         String name = batch.schema().primaryKey().get(i);
-        throw refusal(batch, row, "the key column '" + name + "' has no value");
+        throw ChangeException.at(batch, row, "the key column '" + name + "' has no value");
       }
     }
   }
@@ -167,16 +167,11 @@ public final class FinalTable {
   }
 
   static ChangeException keyClash(ChangeBatch batch, int row, TableId other) {
-    return refusal(
+    return ChangeException.at(
         batch,
         row,
         "%s and %s write the same key; project __schema_name__ or __table_name__, and add it to primary-keys"
             .formatted(other, batch.sourceTable()));
-  }
-
-  private static ChangeException refusal(ChangeBatch batch, int row, String cause) {
-    return new ChangeException(
-        "table " + batch.table() + ": " + cause + " (" + batch.position(row) + ")");
   }
 
   /** The rows that remain, in the order of their {@link RowKey}s, or else of their changes. */

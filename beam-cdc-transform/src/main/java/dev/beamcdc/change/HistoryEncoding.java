@@ -11,13 +11,12 @@ import java.util.Map;
  * version.
  */
 final class HistoryEncoding {
-  private static final byte VERSION = 1;
+  private static final StoredFormat FORMAT = new StoredFormat("a stored schema history", 1);
 
   private HistoryEncoding() {}
 
   static byte[] encode(SchemaHistory history) {
-    ByteWriter out = new ByteWriter();
-    out.writeByte(VERSION);
+    ByteWriter out = FORMAT.start();
     SchemaEncoding.writeNames(out, history.table().parts());
     out.writeLong(history.versions.size());
     history.versions.forEach(
@@ -39,20 +38,7 @@ final class HistoryEncoding {
   }
 
   static SchemaHistory decode(byte[] bytes) {
-    try {
-      ByteReader in = new ByteReader(bytes);
-      byte version = in.readByte();
-      if (version != VERSION) {
-        throw new ChangeException(
-            "a stored schema history has format version "
-                + version
-                + ", and this release reads "
-                + VERSION);
-      }
-      return read(in);
-    } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
-      throw new ChangeException("a stored schema history is damaged or cut short");
-    }
+    return FORMAT.decode(bytes, HistoryEncoding::read);
   }
 
   private static SchemaHistory read(ByteReader in) {

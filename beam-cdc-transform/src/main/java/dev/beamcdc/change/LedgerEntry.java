@@ -1,7 +1,5 @@
 package dev.beamcdc.change;
 
-import static dev.beamcdc.change.LedgerEncoding.writeAll;
-
 import dev.beamcdc.change.KeyHistory.Version;
 import dev.beamcdc.types.ValueException;
 import java.util.Arrays;
@@ -181,10 +179,9 @@ public final class LedgerEntry {
   }
 
   public byte[] encode() {
-    ByteWriter out = LedgerEncoding.start();
+    ByteWriter out = LedgerEncoding.FORMAT.start();
     out.writeLong(source);
-    writeAll(
-        out,
+    out.writeAll(
         writers.entrySet(),
         writer -> {
           List<Version> versions = writer.getValue().newestFirst();
@@ -194,7 +191,7 @@ public final class LedgerEntry {
                   || table.layout().schema().primaryKey().isEmpty()
                   || writer.getValue().isMixed();
           out.writeLong(writer.getKey());
-          writeAll(out, versions, version -> write(out, version, withValues));
+          out.writeAll(versions, version -> write(out, version, withValues));
         });
     return out.toArray();
   }
@@ -212,7 +209,7 @@ public final class LedgerEntry {
    * @throws ChangeException if the bytes are damaged, or a later release wrote them
    */
   public static LedgerEntry decode(LedgerTable table, byte[] bytes) {
-    return LedgerEncoding.decode(bytes, new LedgerEntry(table)::read);
+    return LedgerEncoding.FORMAT.decode(bytes, new LedgerEntry(table)::read);
   }
 
   private LedgerEntry read(ByteReader in) {
@@ -220,7 +217,7 @@ public final class LedgerEntry {
     for (int left = in.readCount(); left > 0; left--) {
       KeyHistory history = new KeyHistory();
       writers.put(in.readLong(), history);
-      LedgerEncoding.readAll(in, () -> readVersion(in)).forEach(history::add);
+      in.readAll(() -> readVersion(in)).forEach(history::add);
     }
     written = end();
     return this;

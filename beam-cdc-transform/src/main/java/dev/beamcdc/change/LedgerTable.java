@@ -1,8 +1,6 @@
 package dev.beamcdc.change;
 
-import static dev.beamcdc.change.LedgerEncoding.readAll;
 import static dev.beamcdc.change.LedgerEncoding.readOrder;
-import static dev.beamcdc.change.LedgerEncoding.writeAll;
 import static dev.beamcdc.change.LedgerEncoding.writeOrder;
 
 import dev.beamcdc.change.SchemaHistory.Span;
@@ -198,19 +196,18 @@ public final class LedgerTable {
   }
 
   public byte[] encode() {
-    ByteWriter out = LedgerEncoding.start();
+    ByteWriter out = LedgerEncoding.FORMAT.start();
     out.writeText(policy.behavior().name());
-    writeAll(out, policy.included(), type -> out.writeText(type.name()));
+    out.writeAll(policy.included(), type -> out.writeText(type.name()));
     out.writeBytes(history.encode());
-    writeAll(
-        out,
+    out.writeAll(
         sources,
         source -> {
           SchemaEncoding.writeNames(out, source.id().parts());
-          writeAll(out, source.cleared().highest(), order -> writeOrder(out, order));
-          writeAll(out, source.horizon().highest(), order -> writeOrder(out, order));
+          out.writeAll(source.cleared().highest(), order -> writeOrder(out, order));
+          out.writeAll(source.horizon().highest(), order -> writeOrder(out, order));
         });
-    writeAll(out, versions, version -> SchemaEncoding.write(out, version));
+    out.writeAll(versions, version -> SchemaEncoding.write(out, version));
     return out.toArray();
   }
 
@@ -220,21 +217,20 @@ public final class LedgerTable {
    * @throws ChangeException if the bytes are damaged, or a later release wrote them
    */
   public static LedgerTable decode(byte[] bytes) {
-    return LedgerEncoding.decode(
+    return LedgerEncoding.FORMAT.decode(
         bytes,
         in ->
             new LedgerTable(
                 new SchemaChangePolicy(
                     SchemaChangeBehavior.valueOf(in.readText()),
-                    Set.copyOf(readAll(in, () -> SchemaChangeType.valueOf(in.readText())))),
+                    Set.copyOf(in.readAll(() -> SchemaChangeType.valueOf(in.readText())))),
                 SchemaHistory.decode(in.readBytes()),
-                readAll(
-                    in,
+                in.readAll(
                     () ->
                         new Source(
                             new TableId(SchemaEncoding.readNames(in)),
-                            new Floor(readAll(in, () -> readOrder(in))),
-                            new Floor(readAll(in, () -> readOrder(in))))),
-                readAll(in, () -> SchemaEncoding.read(in))));
+                            new Floor(in.readAll(() -> readOrder(in))),
+                            new Floor(in.readAll(() -> readOrder(in))))),
+                in.readAll(() -> SchemaEncoding.read(in))));
   }
 }

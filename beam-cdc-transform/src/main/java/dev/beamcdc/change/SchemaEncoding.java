@@ -6,7 +6,6 @@ import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.Kind;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,24 +94,15 @@ final class SchemaEncoding {
   }
 
   private static List<Field> readFields(ByteReader in) {
-    List<Field> fields = new ArrayList<>();
-    for (int left = in.readCount(); left > 0; left--) {
-      fields.add(new Field(in.readText(), readType(in), in.readByte() != 0));
-    }
-    return fields;
+    return in.readAll(() -> new Field(in.readText(), readType(in), in.readByte() != 0));
   }
 
   static void writeNames(ByteWriter out, List<String> names) {
-    out.writeLong(names.size());
-    names.forEach(out::writeText);
+    out.writeAll(names, out::writeText);
   }
 
   static List<String> readNames(ByteReader in) {
-    List<String> names = new ArrayList<>();
-    for (int left = in.readCount(); left > 0; left--) {
-      names.add(in.readText());
-    }
-    return names;
+    return in.readAll(in::readText);
   }
 
   private static void writeMap(ByteWriter out, Map<String, String> map) {

@@ -3,6 +3,7 @@ package dev.beamcdc.function;
 import dev.beamcdc.types.CommonType;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
+import dev.beamcdc.types.TemporalText;
 import java.util.List;
 import java.util.Optional;
 
@@ -63,7 +64,7 @@ public final class Coercion {
     for (Term term : terms) {
       DataType type = term.type();
       if (temporal && term.literalValue() instanceof String text) {
-        type = time ? DataType.time(fractionDigits(text)) : temporalTypeOf(text);
+        type = time ? DataType.time(TemporalText.fractionDigits(text)) : temporalTypeOf(text);
       } else if (floats
           && term.literalValue() instanceof Integer whole
           && whole == (double) whole.floatValue()) {
@@ -86,17 +87,7 @@ public final class Coercion {
       return DataType.DATE;
     }
     boolean zoned = literal.substring(colon).chars().anyMatch(c -> "+-Zz".indexOf(c) >= 0);
-    return DataType.of(zoned ? Kind.TIMESTAMP_LTZ : Kind.TIMESTAMP, fractionDigits(literal));
-  }
-
-  private static int fractionDigits(String literal) {
-    return (int)
-        literal
-            .chars()
-            .dropWhile(c -> c != '.')
-            .skip(1)
-            .takeWhile(Character::isDigit)
-            .limit(9)
-            .count();
+    return DataType.of(
+        zoned ? Kind.TIMESTAMP_LTZ : Kind.TIMESTAMP, TemporalText.fractionDigits(literal));
   }
 }

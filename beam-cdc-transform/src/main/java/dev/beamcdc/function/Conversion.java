@@ -4,6 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a Java value of one type into one of another, or throws a {@code ValueException}. */
 @FunctionalInterface
-public interface Conversion {
+interface Conversion {
   @Nullable Object apply(Object value);
 }

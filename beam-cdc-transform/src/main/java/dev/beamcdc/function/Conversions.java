@@ -24,13 +24,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What CAST does to each value. */
-public final class Conversions {
+final class Conversions {
   private static final String ADVICE = "; TRY_CAST gives NULL instead";
 
   private Conversions() {}
 
   /** Null if no value of the one type can be cast to the other. */
-  public static @Nullable Conversion between(DataType from, DataType to, ZoneId zone) {
+  static @Nullable Conversion between(DataType from, DataType to, ZoneId zone) {
     Conversion conversion = find(from, to, zone);
     if (conversion == null) {
       return null;
@@ -54,7 +54,7 @@ public final class Conversions {
     if (from.equals(to) || source == Kind.NULL) {
       return value -> value;
     }
-    if (holdsOpaque(from) && !target.isNested()) {
+    if (from.holdsOpaque() && !target.isNested()) {
       return null;
     }
     if (source == Kind.VARIANT) {
@@ -84,12 +84,6 @@ public final class Conversions {
                   : JsonValues.toJson(value, from));
     }
     return target.isNested() && source == target ? nested(from, to, zone) : null;
-  }
-
-  /** Whether a type has values that this library cannot look into. */
-  public static boolean holdsOpaque(DataType type) {
-    return type.kind() == Kind.OPAQUE
-        || type.fields().stream().anyMatch(field -> holdsOpaque(field.type()));
   }
 
   private static String text(Object value, DataType type, ZoneId zone) {

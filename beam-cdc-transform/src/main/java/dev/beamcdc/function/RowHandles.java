@@ -3,7 +3,7 @@ package dev.beamcdc.function;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Primitives;
-import dev.beamcdc.types.ValueException;
+import dev.beamcdc.types.Temporals;
 import dev.beamcdc.vector.State;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
@@ -160,7 +160,7 @@ final class RowHandles {
     static @Nullable Object readTime(int index, Invocation call, int row) {
       Object time = call.argument(index).get(row);
       if (time instanceof Duration) {
-        throw new ValueException("the time is not within one day");
+        throw Temporals.outsideOneDay();
       }
       return time;
     }

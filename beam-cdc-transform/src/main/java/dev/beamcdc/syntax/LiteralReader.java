@@ -8,13 +8,12 @@ import dev.beamcdc.types.ValueException;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
 
 /** Gives each literal its value and type. */
 final class LiteralReader {
-  private static final Pattern FRACTION = Pattern.compile("\\.(\\d+)");
+
   private static final Pattern OFFSET = Pattern.compile(":.*[-+Zz]");
 
   private final Tokens tokens;
@@ -65,9 +64,12 @@ final class LiteralReader {
     String text = Tokens.unquote(quoted);
     return switch (Tokens.upperCase(typeName)) {
       case "DATE" -> temporal(quoted, DataType.DATE, !text.contains(":"));
-      case "TIME" -> temporal(quoted, DataType.time(fractionDigits(text)), true);
+      case "TIME" -> temporal(quoted, DataType.time(TemporalText.fractionDigits(text)), true);
       case "TIMESTAMP" ->
-          temporal(quoted, DataType.timestamp(fractionDigits(text)), !OFFSET.matcher(text).find());
+          temporal(
+              quoted,
+              DataType.timestamp(TemporalText.fractionDigits(text)),
+              !OFFSET.matcher(text).find());
       case "X" -> bytes(quoted);
       default -> throw tokens.refuse(quoted, "unexpected text; expected an operator before it");
     };
@@ -96,10 +98,5 @@ final class LiteralReader {
     } catch (IllegalArgumentException e) {
       throw tokens.refuse(quoted, "expected pairs of hexadecimal digits");
     }
-  }
-
-  private static int fractionDigits(String text) {
-    Matcher fraction = FRACTION.matcher(text);
-    return fraction.find() ? Math.min(9, fraction.group(1).length()) : 0;
   }
 }

@@ -108,6 +108,11 @@ public record DataType(Kind kind, int precision, int scale, List<Field> fields)
     return kind == Kind.DECIMAL && precision == 0;
   }
 
+  /** Whether this or a part of it is {@link Kind#OPAQUE}. */
+  public boolean holdsOpaque() {
+    return kind == Kind.OPAQUE || fields.stream().anyMatch(field -> field.type().holdsOpaque());
+  }
+
   /** STRING for any text, BYTES for any binary type, else this type. */
   public DataType withoutLength() {
     return kind.isText() ? STRING : kind.isBinary() ? BYTES : this;

@@ -36,6 +36,8 @@ public final class TemporalText {
   private static final Pattern TIME =
       Pattern.compile("(-?)(\\d{1,3}):([0-5]\\d)(?::([0-5]\\d)(?:\\.(\\d{1,9}))?)?");
 
+  private static final Pattern FRACTION = Pattern.compile("\\.(\\d{1,9})");
+
   private TemporalText() {}
 
   /**
@@ -52,6 +54,12 @@ public final class TemporalText {
     } catch (DateTimeException e) {
       throw new ValueException("the text is not a valid " + type.kind() + " in ISO form");
     }
+  }
+
+  /** The precision that holds the text's fraction of a second. */
+  public static int fractionDigits(String text) {
+    Matcher fraction = FRACTION.matcher(text);
+    return fraction.find() ? fraction.group(1).length() : 0;
   }
 
   private static Object dateTime(String text, Kind kind, ZoneId zone) {

@@ -81,6 +81,11 @@ public final class Temporals {
         : Duration.ofNanos(nanos);
   }
 
+  /** The refusal of such a {@link Duration} where only a time of day will do. */
+  public static ValueException outsideOneDay() {
+    return new ValueException("the time is not within one day");
+  }
+
   public static long nanosOfTime(Object time) {
     return time instanceof Duration duration
         ? duration.toNanos()

@@ -15,9 +15,7 @@ import dev.beamcdc.plan.RuleSyntax;
 import dev.beamcdc.plan.WorkerCheck;
 import dev.beamcdc.syntax.MistakeException;
 import dev.beamcdc.syntax.SourceText;
-import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
-import dev.beamcdc.types.Kind;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.beam.sdk.schemas.Schema;
@@ -56,7 +54,7 @@ public record RowRule(@Nullable String projection, @Nullable String filter, Envi
   }
 
   private Program bind(List<Field> columns) {
-    Plan plan = Planner.plan(syntax(), new InputSchema(columns, List.of()), environment);
+    Plan plan = Planner.plan(syntax(), InputSchema.of(columns), environment);
     return Program.compile(plan);
   }
 
@@ -69,20 +67,15 @@ public record RowRule(@Nullable String projection, @Nullable String filter, Envi
     if (output.sourceColumn() >= 0) {
       return input.getField(output.sourceColumn()).withName(name);
     }
-    if (hasOpaquePart(output.field().type())) {
+    if (output.field().type().holdsOpaque()) {
       throw new MistakeException(
           SourceText.of("projection", requireNonNull(projection))
               .mistake(
-                  Math.max(0, projection.lastIndexOf(name)),
+                  output.written().offset(),
                   name
                       + " would hold a Beam type that rules do not know; a column with such a type"
                       + " can only pass through whole"));
     }
     return BeamTypes.toBeamField(output.field());
-  }
-
-  private static boolean hasOpaquePart(DataType type) {
-    return type.kind() == Kind.OPAQUE
-        || type.fields().stream().anyMatch(field -> hasOpaquePart(field.type()));
   }
 }

@@ -1,9 +1,9 @@
 package dev.beamcdc.beam.row;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.beamcdc.beam.schema.BeamTypes;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.Kind;
+import dev.beamcdc.types.ValueSize;
 import dev.beamcdc.types.Variant;
 import java.util.Collection;
 import java.util.List;
@@ -66,9 +66,7 @@ final class RowSizes {
           .mapToLong(i -> VALUE_BYTES + ofValue(row.getValue(i)))
           .sum();
     } else if (value instanceof Variant variant) {
-      return ofValue(variant.json());
-    } else if (value instanceof JsonNode json) {
-      return ofValue(json.textValue()) + ofAll(json);
+      return ValueSize.of(variant);
     }
     return value instanceof Iterable ? LAZY_ITERABLE_BYTES : 0;
   }

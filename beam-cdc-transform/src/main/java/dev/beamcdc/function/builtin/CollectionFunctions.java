@@ -7,7 +7,6 @@ import com.google.common.collect.Lists;
 import dev.beamcdc.function.Accepts;
 import dev.beamcdc.function.BindException;
 import dev.beamcdc.function.Binding;
-import dev.beamcdc.function.Conversions;
 import dev.beamcdc.function.Kernel;
 import dev.beamcdc.function.ScalarKernel;
 import dev.beamcdc.function.Section;
@@ -95,7 +94,7 @@ final class CollectionFunctions {
 
   private static List<Term> known(Term[] values) {
     for (Term value : values) {
-      if (Conversions.holdsOpaque(value.type())) {
+      if (value.type().holdsOpaque()) {
         throw new BindException(value, "a value of an unknown type can only pass through");
       }
     }

@@ -2,7 +2,6 @@ package dev.beamcdc.function.builtin;
 
 import dev.beamcdc.function.BindException;
 import dev.beamcdc.function.Binding;
-import dev.beamcdc.function.Conversions;
 import dev.beamcdc.function.Kernel;
 import dev.beamcdc.function.ScalarKernel;
 import dev.beamcdc.function.Term;
@@ -63,7 +62,7 @@ enum Comparison {
         throw new BindException(
             "cannot compare " + term.type() + " with " + text.type() + "; CAST one of them");
       }
-      if (Conversions.holdsOpaque(term.type()) || (ordered && !hasOrder(term.type()))) {
+      if (term.type().holdsOpaque() || (ordered && !hasOrder(term.type()))) {
         throw new BindException(
             term, term.type() + (ordered ? " has no order" : " cannot be compared"));
       }

@@ -3,7 +3,6 @@ package dev.beamcdc.function.builtin;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.beamcdc.function.BindException;
 import dev.beamcdc.function.Binding;
-import dev.beamcdc.function.Conversions;
 import dev.beamcdc.function.ScalarKernel;
 import dev.beamcdc.function.Section;
 import dev.beamcdc.function.SqlFunction;
@@ -96,7 +95,7 @@ final class JsonFunctions {
       examples = "TO_JSON(MAP['a', ARRAY[1]]) => \"{\\\"a\\\":[1]}\"")
   static Term toJson(Binding call, Term value) {
     DataType type = value.type();
-    if (Conversions.holdsOpaque(type)) {
+    if (type.holdsOpaque()) {
       throw new BindException(value, "a value of an unknown type can only pass through");
     }
     return call.apply(

@@ -102,7 +102,7 @@ public final class Addition {
             return (nanos + Math.floorMod(amount, perDay) * length) % NANOS_PER_DAY;
           }
           if (unit.countsMonths()) {
-            throw WallClock.outsideOneDay();
+            throw Temporals.outsideOneDay();
           }
           return Math.addExact(nanos, Math.multiplyExact(amount, length));
         });

@@ -11,6 +11,7 @@ import dev.beamcdc.function.ScalarKernel;
 import dev.beamcdc.function.Term;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
+import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Storage;
 import java.time.Instant;
@@ -112,7 +113,7 @@ public final class Formatting {
       throw new ValueException(NOT_FOR_TIME);
     }
     if (nanos < 0 || nanos >= NANOS_PER_DAY) {
-      throw WallClock.outsideOneDay();
+      throw Temporals.outsideOneDay();
     }
     return writer.writeLocal(nanos / NANOS_PER_SECOND, (int) (nanos % NANOS_PER_SECOND), zone);
   }

@@ -10,7 +10,6 @@ import dev.beamcdc.function.Term;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Temporals;
-import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Storage;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -86,9 +85,5 @@ public final class WallClock {
       return epochDay > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
     }
     return Civil.checkSecond(epochDay * SECONDS_PER_DAY) * MICROS_PER_SECOND;
-  }
-
-  static ValueException outsideOneDay() {
-    return new ValueException("the time is not within one day");
   }
 }

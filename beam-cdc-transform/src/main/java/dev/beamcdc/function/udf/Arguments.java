@@ -3,6 +3,7 @@ package dev.beamcdc.function.udf;
 import com.google.common.reflect.TypeToken;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
+import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import java.lang.reflect.Array;
 import java.time.Duration;
@@ -60,7 +61,7 @@ final class Arguments {
 
   private static Object timeOfDay(Object time) {
     if (time instanceof Duration) {
-      throw new ValueException("the time is not within one day");
+      throw Temporals.outsideOneDay();
     }
     return time;
   }
