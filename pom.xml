@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>beam-cdc-bom</module>
     <module>beam-cdc-transform</module>
     <module>beam-cdc-io</module>
     <module>beam-cdc-models</module>
@@ -30,8 +31,16 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <beam.version>2.77.0</beam.version>
+    <!-- The Flink runner, and the version of Flink that it brings. -->
+    <flink.runner>beam-runners-flink-2.1</flink.runner>
+    <flink.version>2.1.3</flink.version>
     <antlr.version>4.13.2</antlr.version>
+    <jackson.version>2.22.1</jackson.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- True in a module that no other project should depend on. -->
+    <unpublished>false</unpublished>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
     <!-- -Dtest.log=info shows the libraries' logs in a test run. -->
     <test.log>off</test.log>
   </properties>
@@ -41,7 +50,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.22.1</version>
+        <version>${jackson.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -268,6 +277,10 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -291,7 +304,12 @@
               <!-- The local model's tokenizer would otherwise probe a cloud metadata address. -->
               <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
               <ai.djl.offline>true</ai.djl.offline>
+              <build.directory>${project.build.directory}</build.directory>
             </systemPropertyVariables>
+            <environmentVariables>
+              <!-- So would Google's auth library, which the Dataflow runner brings. -->
+              <NO_GCE_CHECK>true</NO_GCE_CHECK>
+            </environmentVariables>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 5 m
@@ -307,6 +325,66 @@
   </build>
 
   <profiles>
+    <!-- The Beam release that the Dataflow runner is built with. It has build folders of its own,
+         so neither build ever sees the other's classes. -->
+    <profile>
+      <id>dataflow</id>
+      <properties>
+        <beam.version>2.70.0</beam.version>
+        <flink.runner>beam-runners-flink-1.20</flink.runner>
+        <flink.version>1.20.3</flink.version>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/dataflow</directory>
+      </build>
+    </profile>
+    <!-- Sources and Javadoc jars. A build with -Dquick makes them only if -Pdocs asks. -->
+    <profile>
+      <id>docs</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <skipSource>${unpublished}</skipSource>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <!-- A name that needs no comment has none, and Error Prone checks the markup. -->
+              <doclint>none</doclint>
+              <quiet>true</quiet>
+              <!-- Links to other libraries would need their lists of packages fetched. -->
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Format, Error Prone and NullAway run in every build but one with -Dquick. -->
     <profile>
       <id>lint</id>

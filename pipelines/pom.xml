@@ -14,11 +14,24 @@
   <packaging>pom</packaging>
   <description>Programs built on the library.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <modules>
     <module>launcher</module>
-    <module>benchmarks</module>
-    <module>benchmarks-beam-sql</module>
-    <module>benchmarks-flink-cdc</module>
-    <module>benchmarks-snapshot</module>
   </modules>
+
+  <profiles>
+    <!-- They download Beam SQL and Flink CDC, so only bin/bench and bin/test build them. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+        <module>benchmarks-beam-sql</module>
+        <module>benchmarks-flink-cdc</module>
+        <module>benchmarks-snapshot</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

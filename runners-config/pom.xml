@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.beam</groupId>
-      <artifactId>beam-runners-flink-2.1</artifactId>
+      <artifactId>${flink.runner}</artifactId>
       <version>${beam.version}</version>
       <exclusions>
         <!-- A hundred jars of Google Cloud clients that a Flink job does not use. -->

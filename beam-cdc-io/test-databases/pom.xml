@@ -14,8 +14,7 @@
   <description>Private PostgreSQL, MariaDB and Kafka servers for this project's tests. Not published.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -78,7 +78,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-common</artifactId>
-      <version>2.1.3</version>
+      <version>${flink.version}</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

@@ -28,7 +28,7 @@ public enum Kind {
   VARBINARY(byte[].class),
   BYTES(byte[].class),
   DATE(LocalDate.class),
-  /** A database's time outside one day, such as 24:00 or -838:00, is a {@link Duration}. */
+  /** A database's time outside one day, such as 24:00 or -838:00, is a {@code Duration}. */
   TIME(LocalTime.class),
   TIMESTAMP(LocalDateTime.class),
   TIMESTAMP_LTZ(Instant.class),

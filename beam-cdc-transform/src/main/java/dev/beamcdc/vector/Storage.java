@@ -17,7 +17,7 @@ public enum Storage {
   LONGS,
   /** DOUBLE, and FLOAT widened exactly. */
   DOUBLES,
-  /** Everything else, as {@link Kind#javaClass()}. */
+  /** Everything else, as {@code Kind.javaClass()}. */
   OBJECTS;
 
   public static Storage of(DataType type) {

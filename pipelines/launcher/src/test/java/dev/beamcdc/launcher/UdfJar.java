@@ -14,10 +14,12 @@ import java.util.stream.Stream;
 
 /** Builds jars apart from the tests' own class path, as a team's UDF project does. */
 final class UdfJar {
-  static final String CDC_3_2 = "target/udf-interfaces/flink-cdc-common-3.2.1.jar";
+  private static final String INTERFACES =
+      System.getProperty("build.directory") + "/udf-interfaces/";
+  static final String CDC_3_2 = INTERFACES + "flink-cdc-common-3.2.1.jar";
   static final String CURRENT = System.getProperty("java.class.path");
   static final String FLINK_1_20 =
-      "target/udf-interfaces/flink-table-common-1.20.3.jar" + File.pathSeparator + CURRENT;
+      INTERFACES + "flink-table-common-1.20.3.jar" + File.pathSeparator + CURRENT;
 
   private UdfJar() {}
 

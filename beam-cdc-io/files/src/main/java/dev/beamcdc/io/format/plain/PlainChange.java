@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param before for an update, null if the event has no old row
  * @param trust how far the old row can be believed, if there is one
- * @param opTs epoch milliseconds, or {@link ChangeBatch#NO_TIME}
+ * @param opTs epoch milliseconds, or {@code ChangeBatch.NO_TIME}
  */
 public record PlainChange(
     Operation operation,
