@@ -119,7 +119,7 @@ final class EvalLines {
       }
       json.writeEndArray();
     } else if (outcome instanceof RuleTrial.Rejected rejected) {
-      json.writeRawValue(error(rejected.rejection().part() + ": " + rejected.rejection().cause()));
+      json.writeRawValue(error(DryRun.reason(rejected.rejection())));
     } else {
       json.writeNull();
     }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 record WrittenEvent(
     YamlMap entry, String key, Optional<String> table, YamlMap row, Optional<YamlMap> before) {
-  static final List<String> OPERATIONS = List.of("insert", "update", "delete");
+  private static final List<String> OPERATIONS = List.of("insert", "update", "delete");
 
   /** Empty if a mistake was noted. */
   static Optional<WrittenEvent> read(YamlMap entry, String... otherKeys) {

@@ -7,22 +7,17 @@ import dev.beamcdc.beam.connector.OutageException;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.io.file.OutputFolder.Staged;
 import dev.beamcdc.io.format.OutputFormat;
+import dev.beamcdc.io.transport.EscapedName;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes an unbounded stream. A bundle's files are in place when it ends, which is before a runner
  * counts its changes as done. So a crash can repeat changes, but loses none and shows no torn file.
  */
-final class AppendEvents extends StageEvents.EncodingFn<ChangeBatch> {
-  private record OpenFile(Staged staged, OutputStream out) {}
-
+final class AppendEvents extends EncodingFn<ChangeBatch> {
   private final String streamId;
-  private transient @Nullable Map<String, OpenFile> files;
+  private transient @Nullable OpenFiles files;
 
   AppendEvents(OutputFolder folder, OutputFormat format, BadEvents badEvents, String streamId) {
     super(folder, format, badEvents);
@@ -31,25 +26,19 @@ final class AppendEvents extends StageEvents.EncodingFn<ChangeBatch> {
 
   @Setup
   public void setUp() throws IOException {
-    files = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+    files = new OpenFiles(folder, table -> Staged.inStream(table, streamId));
     folder.takeOver(streamId);
   }
 
   @ProcessElement
   public void write(ProcessContext context) {
-    Map<String, OpenFile> open = requireNonNull(files);
-    String table = OutputFolder.folderName(context.element().table());
+    OpenFiles open = requireNonNull(files);
+    String table = EscapedName.of(context.element().table());
     try {
-      OpenFile file = open.get(table);
-      if (file == null) {
-        if (open.size() == StageEvents.MAX_OPEN_FILES) {
-          publish(open.keySet().iterator().next());
-        }
-        Staged staged = Staged.inStream(table, streamId);
-        file = new OpenFile(staged, folder.create(staged));
-        open.put(table, file);
+      if (!open.hasRoomFor(table)) {
+        folder.publish(open.closeOne());
       }
-      writeLines(context.element(), file.out(), context);
+      writeLines(context.element(), open.of(table), context);
     } catch (IOException e) {
       throw unwritable(e);
     }
@@ -57,30 +46,21 @@ final class AppendEvents extends StageEvents.EncodingFn<ChangeBatch> {
 
   @FinishBundle
   public void finish() {
+    OpenFiles open = requireNonNull(files);
     try {
-      for (String table : List.copyOf(requireNonNull(files).keySet())) {
-        publish(table);
+      while (!open.isEmpty()) {
+        folder.publish(open.closeOne());
       }
     } catch (IOException e) {
       throw unwritable(e);
     }
   }
 
-  /** Files are still open only if the bundle failed. */
   @Teardown
   public void discard() throws IOException {
     if (files != null) {
-      for (OpenFile file : files.values()) {
-        file.out().close();
-        folder.discard(file.staged());
-      }
+      files.discard();
     }
-  }
-
-  private void publish(String table) throws IOException {
-    OpenFile file = requireNonNull(requireNonNull(files).remove(table));
-    file.out().close();
-    folder.publish(file.staged());
   }
 
   private OutageException unwritable(IOException cause) {

@@ -3,11 +3,10 @@ package dev.beamcdc.io.file;
 import dev.beamcdc.beam.connector.ConnectorOptions;
 import dev.beamcdc.beam.connector.SourceFactory;
 import dev.beamcdc.change.ChangeBatch;
-import dev.beamcdc.io.format.InputFormat;
-import dev.beamcdc.io.format.ReplicaIdentity;
+import dev.beamcdc.io.transport.FormatKeys;
+import dev.beamcdc.io.transport.MistakesAt;
 import dev.beamcdc.syntax.yaml.YamlMap;
 import dev.beamcdc.syntax.yaml.YamlText;
-import java.util.Map;
 import java.util.Set;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PBegin;
@@ -27,28 +26,20 @@ public final class FileSourceFactory implements SourceFactory {
 
   @Override
   public Set<String> optionalKeys() {
-    return Set.of("format", "schemas", "replica-identity");
+    return Set.of("format", FormatKeys.SCHEMAS, FormatKeys.REPLICA_IDENTITY);
   }
 
   @Override
   public PTransform<PBegin, PCollection<ChangeBatch>> create(ConnectorOptions options) {
     YamlMap block = options.block();
-    Map<String, InputFormat> formats = InputFormat.available();
     YamlText path = block.required("path");
-    ReadChangeFiles read = ChangeFiles.read(options.path(path)).writtenAs(path.written());
-    read = block.get("schemas", options::path).map(read::withSchemaFile).orElse(read);
-    read =
-        block
-            .get("format", value -> value.choice(formats.keySet()))
-            .map(formats::get)
-            .map(read::withFormat)
-            .orElse(read);
-    read =
-        block
-            .get("replica-identity", value -> value.choice(ReplicaIdentity.class))
-            .map(read::withReplicaIdentity)
-            .orElse(read);
+    ReadChangeFiles read =
+        ChangeFiles.read(options.path(path))
+            .writtenAs(path.written())
+            .withFormat(FormatKeys.input(block, "format"))
+            .withReplicaIdentity(FormatKeys.replicaIdentity(block));
+    read = block.get(FormatKeys.SCHEMAS, options::path).map(read::withSchemaFile).orElse(read);
     read = options.badRecordErrorHandler().map(read::withBadRecordErrorHandler).orElse(read);
-    return new AtPath<>(path, read);
+    return new MistakesAt<>(path, read);
   }
 }

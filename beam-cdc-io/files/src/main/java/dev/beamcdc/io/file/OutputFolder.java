@@ -1,15 +1,12 @@
 package dev.beamcdc.io.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.apache.beam.sdk.io.fs.MoveOptions.StandardMoveOptions.IGNORE_MISSING_FILES;
 import static org.apache.beam.sdk.io.fs.ResolveOptions.StandardResolveOptions.RESOLVE_DIRECTORY;
 import static org.apache.beam.sdk.io.fs.ResolveOptions.StandardResolveOptions.RESOLVE_FILE;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
 import dev.beamcdc.change.ChangeException;
-import dev.beamcdc.change.TableId;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -42,8 +39,6 @@ record OutputFolder(String path, boolean overwrite) implements Serializable {
   private static final String MARKER = "_SUCCESS";
   private static final Pattern OWN_FILE = Pattern.compile("beam-cdc-[0-9a-f]{32}\\.jsonl");
   private static final Pattern STAGED_FILE = Pattern.compile("\\.beam-cdc-[0-9a-f]{32}\\.tmp");
-  private static final CharMatcher UNSAFE =
-      CharMatcher.anyOf("/\\.%:*?\"<>|[]{}").or(CharMatcher.javaIsoControl());
 
   /** A file that is being written, or waits for the commit. */
   record Staged(String tableFolder, String id) implements Serializable {
@@ -60,11 +55,6 @@ record OutputFolder(String path, boolean overwrite) implements Serializable {
     private static String prefix(String streamId) {
       return Hashing.sha256().hashString(streamId, UTF_8).toString().substring(0, 8);
     }
-  }
-
-  /** The dotted id, escaped so that it is one folder's name and no other table's. */
-  static String folderName(TableId table) {
-    return table.parts().stream().map(OutputFolder::escape).collect(joining("."));
   }
 
   OutputStream create(Staged file) throws IOException {
@@ -238,14 +228,5 @@ record OutputFolder(String path, boolean overwrite) implements Serializable {
 
   private static boolean isNamed(ResourceId file, Pattern name) {
     return name.matcher(String.valueOf(file.getFilename())).matches();
-  }
-
-  private static String escape(String part) {
-    var name = new StringBuilder();
-    for (int i = 0; i < part.length(); i++) {
-      char letter = part.charAt(i);
-      name.append(UNSAFE.matches(letter) ? "%%%02X".formatted((int) letter) : letter);
-    }
-    return name.toString();
   }
 }

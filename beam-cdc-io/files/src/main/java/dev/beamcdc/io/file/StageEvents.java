@@ -5,20 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.beam.ChangeBatchCoder;
 import dev.beamcdc.change.ChangeBatch;
-import dev.beamcdc.change.ChangeException;
-import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.io.file.OutputFolder.Staged;
-import dev.beamcdc.io.format.ChangeEncoder;
 import dev.beamcdc.io.format.OutputFormat;
-import java.io.ByteArrayOutputStream;
+import dev.beamcdc.io.transport.EscapedName;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.HashMap;
-import java.util.Map;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
-import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -38,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * thousand open files nor a file for each batch.
  */
 final class StageEvents extends PTransform<PCollection<ChangeBatch>, PCollection<Staged>> {
-  /** Each open file on an object store holds an upload buffer of many megabytes. */
-  static final int MAX_OPEN_FILES = 20;
-
   private static final TupleTag<Staged> WRITTEN = new TupleTag<>("written");
   private static final TupleTag<KV<String, ChangeBatch>> DEFERRED = new TupleTag<>("deferred");
 
@@ -76,42 +67,8 @@ final class StageEvents extends PTransform<PCollection<ChangeBatch>, PCollection
     return PCollectionList.of(direct).and(grouped).apply(Flatten.pCollections());
   }
 
-  abstract static class EncodingFn<InputT> extends DoFn<InputT, Staged> {
-    final OutputFolder folder;
-    private final OutputFormat format;
-    private final BadEvents badEvents;
-    private transient @Nullable ChangeEncoder encoder;
-
-    EncodingFn(OutputFolder folder, OutputFormat format, BadEvents badEvents) {
-      this.folder = folder;
-      this.format = format;
-      this.badEvents = badEvents;
-    }
-
-    void writeLines(ChangeBatch batch, OutputStream out, ProcessContext context)
-        throws IOException {
-      if (encoder == null) {
-        encoder = format.newEncoder();
-      }
-      // An encoder can refuse a change when half of its line is written.
-      var line = new ByteArrayOutputStream();
-      for (int row = 0; row < batch.size(); row++) {
-        line.reset();
-        try {
-          encoder.encode(batch, row, line);
-          line.write('\n');
-          line.writeTo(out);
-        } catch (ChangeException e) {
-          badEvents.report(DeadLetter.rejectedBySink(batch, row, e), context);
-        }
-      }
-    }
-  }
-
   static final class WriteFn extends EncodingFn<ChangeBatch> {
-    private record OpenFile(Staged staged, OutputStream out) {}
-
-    private transient @Nullable Map<String, OpenFile> files;
+    private transient @Nullable OpenFiles files;
 
     WriteFn(OutputFolder folder, OutputFormat format, BadEvents badEvents) {
       super(folder, format, badEvents);
@@ -119,44 +76,34 @@ final class StageEvents extends PTransform<PCollection<ChangeBatch>, PCollection
 
     @StartBundle
     public void start() {
-      files = new HashMap<>();
+      files = new OpenFiles(folder, Staged::in);
     }
 
     @ProcessElement
     public void write(ProcessContext context) throws IOException {
-      Map<String, OpenFile> open = requireNonNull(files);
+      OpenFiles open = requireNonNull(files);
       ChangeBatch batch = context.element();
-      String table = OutputFolder.folderName(batch.table());
-      OpenFile file = open.get(table);
-      if (file == null && open.size() == MAX_OPEN_FILES) {
+      String table = EscapedName.of(batch.table());
+      if (open.hasRoomFor(table)) {
+        writeLines(batch, open.of(table), context);
+      } else {
         context.output(DEFERRED, KV.of(table, batch));
-        return;
       }
-      if (file == null) {
-        Staged staged = Staged.in(table);
-        file = new OpenFile(staged, folder.create(staged));
-        open.put(table, file);
-      }
-      writeLines(batch, file.out(), context);
     }
 
     @FinishBundle
     public void finish(FinishBundleContext context) throws IOException {
-      for (OpenFile file : requireNonNull(files).values()) {
-        file.out().close();
-        context.output(file.staged(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+      OpenFiles open = requireNonNull(files);
+      while (!open.isEmpty()) {
+        context.output(
+            open.closeOne(), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
       }
-      files = null;
     }
 
-    /** Files are still open only if the bundle failed. */
     @Teardown
     public void discard() throws IOException {
       if (files != null) {
-        for (OpenFile file : files.values()) {
-          file.out().close();
-          folder.discard(file.staged());
-        }
+        files.discard();
       }
     }
   }

@@ -19,6 +19,7 @@ import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.file.OutputFolder.Staged;
 import dev.beamcdc.io.format.Json;
 import dev.beamcdc.io.format.debezium.Placeholders;
+import dev.beamcdc.io.transport.EscapedName;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.JsonValues;
 import java.io.IOException;
@@ -107,7 +108,7 @@ final class StageFinalTables extends PTransform<PCollection<ChangeBatch>, PColle
       ChangeBatch batch = context.element();
       var outline =
           new Outline(SchemaHistory.of(batch), batch.size(), BatchEncoding.encode(batch).length);
-      context.output(KV.of(OutputFolder.folderName(batch.table()), outline));
+      context.output(KV.of(EscapedName.of(batch.table()), outline));
     }
   }
 
@@ -122,7 +123,7 @@ final class StageFinalTables extends PTransform<PCollection<ChangeBatch>, PColle
     @ProcessElement
     public void shard(ProcessContext context) {
       ChangeBatch batch = context.element();
-      String table = OutputFolder.folderName(batch.table());
+      String table = EscapedName.of(batch.table());
       int shards = requireNonNull(context.sideInput(outlines).get(table)).shards();
       if (batch.schema().primaryKey().isEmpty()
           && IntStream.range(0, batch.size()).allMatch(row -> batch.operation(row).changesRow())) {

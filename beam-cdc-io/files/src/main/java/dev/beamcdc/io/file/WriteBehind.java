@@ -5,12 +5,12 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.MoreFiles;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -30,7 +30,8 @@ final class WriteBehind extends OutputStream {
   private long written;
 
   WriteBehind(Path path) throws IOException {
-    Files.createDirectories(requireNonNull(path.getParent()));
+    // In early releases of Java 17, Files.createDirectories refuses a link to a folder.
+    MoreFiles.createParentDirectories(path);
     file = AsynchronousFileChannel.open(path, CREATE, TRUNCATE_EXISTING, WRITE);
   }
 

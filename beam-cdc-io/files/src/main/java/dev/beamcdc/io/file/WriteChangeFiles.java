@@ -9,6 +9,7 @@ import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.SchemaChangePolicy;
 import dev.beamcdc.io.file.OutputFolder.Staged;
 import dev.beamcdc.io.format.OutputFormat;
+import dev.beamcdc.io.transport.AdmitEvents;
 import java.io.IOException;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.transforms.Create;

@@ -1,7 +1,8 @@
 /**
- * What every format of change events has in common: messages become batches, and batches become
- * bytes. It knows no transport, so files and topics share it; each format is a package below this
- * one, listed under {@code META-INF/services}.
+ * What every format of change events has in common, for files and topics alike: messages become
+ * batches, and batches become bytes. Users choose an {@link dev.beamcdc.io.format.InputFormat} or
+ * {@link dev.beamcdc.io.format.OutputFormat} from a package below this one; the rest is for those
+ * who write a format, and may change.
  */
 @NullMarked
 package dev.beamcdc.io.format;

@@ -33,7 +33,7 @@ public final class PrintChanges extends PTransform<PCollection<ChangeBatch>, PDo
   }
 
   /** Absent columns are left out. */
-  static String line(ChangeBatch batch, int row) {
+  private static String line(ChangeBatch batch, int row) {
     Operation operation = batch.operation(row);
     var line = new StringJoiner(" ").add(batch.table().toString()).add(operation.name());
     if (operation == Operation.ALTER) {

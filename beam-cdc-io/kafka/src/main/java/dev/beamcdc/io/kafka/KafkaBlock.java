@@ -4,7 +4,6 @@ import dev.beamcdc.syntax.yaml.YamlMap;
 import dev.beamcdc.syntax.yaml.YamlText;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 
 /** The keys that the source and the sink share in a pipeline file. */
 final class KafkaBlock {
@@ -34,9 +33,5 @@ final class KafkaBlock {
       }
     }
     return properties;
-  }
-
-  static <T> Optional<T> format(YamlMap block, Map<String, T> formats) {
-    return block.get(FORMAT, value -> value.choice(formats.keySet())).map(formats::get);
   }
 }

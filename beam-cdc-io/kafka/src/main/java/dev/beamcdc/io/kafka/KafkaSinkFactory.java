@@ -3,20 +3,15 @@ package dev.beamcdc.io.kafka;
 import dev.beamcdc.beam.connector.ConnectorOptions;
 import dev.beamcdc.beam.connector.SinkFactory;
 import dev.beamcdc.change.ChangeBatch;
-import dev.beamcdc.io.file.AtPath;
-import dev.beamcdc.io.format.OutputFormat;
-import dev.beamcdc.io.format.debezium.SchemalessDebeziumJson;
+import dev.beamcdc.io.transport.FormatKeys;
+import dev.beamcdc.io.transport.MistakesAt;
 import dev.beamcdc.syntax.yaml.YamlMap;
-import dev.beamcdc.syntax.yaml.YamlText;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PCollection;
 
 /** The sink {@code type: kafka}. */
 public final class KafkaSinkFactory implements SinkFactory {
-  private static final String INCLUDE_SCHEMA = "debezium-json.include-schema.enabled";
-
   @Override
   public String type() {
     return "kafka";
@@ -29,7 +24,11 @@ public final class KafkaSinkFactory implements SinkFactory {
 
   @Override
   public Set<String> optionalKeys() {
-    return Set.of(KafkaBlock.TOPIC, KafkaBlock.FORMAT, INCLUDE_SCHEMA, KafkaBlock.PROPERTIES + "*");
+    return Set.of(
+        KafkaBlock.TOPIC,
+        KafkaBlock.FORMAT,
+        FormatKeys.INCLUDE_SCHEMA,
+        KafkaBlock.PROPERTIES + "*");
   }
 
   @Override
@@ -38,24 +37,16 @@ public final class KafkaSinkFactory implements SinkFactory {
     WriteKafkaChanges write =
         KafkaChanges.write(KafkaBlock.servers(block))
             .withProperties(KafkaBlock.properties(block))
+            .withFormat(FormatKeys.output(block, KafkaBlock.FORMAT).orElseThrow())
             .withSchemaChanges(options.schemaChanges());
-    Optional<OutputFormat> format = KafkaBlock.format(block, OutputFormat.available());
-    write = format.map(write::withFormat).orElse(write);
-    if (!block.get(INCLUDE_SCHEMA, YamlText::flag).orElse(true)) {
-      var schemaless = new SchemalessDebeziumJson();
-      if (!format.orElse(schemaless).name().equals(schemaless.name())) {
-        block.refuseKey(INCLUDE_SCHEMA, "this applies only to value.format: debezium-json");
-      }
-      write = write.withFormat(schemaless);
-    }
     write = options.badRecordErrorHandler().map(write::withBadRecordErrorHandler).orElse(write);
     if (!block.keys().contains(KafkaBlock.TOPIC)) {
-      return new AtPath<>(block.required("type"), write);
+      return new MistakesAt<>(block.required("type"), write);
     }
     var topic = block.required(KafkaBlock.TOPIC);
     if (!Destination.isTopicName(topic.text())) {
       throw topic.refusal(Destination.NAME_RULE);
     }
-    return new AtPath<>(topic, write.withTopic(topic.text()));
+    return new MistakesAt<>(topic, write.withTopic(topic.text()));
   }
 }

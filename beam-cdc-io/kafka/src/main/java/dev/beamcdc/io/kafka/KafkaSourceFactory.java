@@ -6,9 +6,8 @@ import dev.beamcdc.beam.connector.ConnectorOptions;
 import dev.beamcdc.beam.connector.SourceFactory;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeException;
-import dev.beamcdc.io.file.AtPath;
-import dev.beamcdc.io.format.InputFormat;
-import dev.beamcdc.io.format.ReplicaIdentity;
+import dev.beamcdc.io.transport.FormatKeys;
+import dev.beamcdc.io.transport.MistakesAt;
 import dev.beamcdc.syntax.yaml.YamlMap;
 import dev.beamcdc.syntax.yaml.YamlText;
 import java.util.List;
@@ -24,8 +23,6 @@ public final class KafkaSourceFactory implements SourceFactory {
   private static final String PATTERN = "topic-pattern";
   private static final String STARTUP = "scan.startup.mode";
   private static final String BOUND = "scan.bounded.mode";
-  private static final String SCHEMAS = "schemas";
-  private static final String IDENTITY = "replica-identity";
 
   @Override
   public String type() {
@@ -46,8 +43,8 @@ public final class KafkaSourceFactory implements SourceFactory {
         KafkaBlock.PROPERTIES + "*",
         STARTUP,
         BOUND,
-        SCHEMAS,
-        IDENTITY);
+        FormatKeys.SCHEMAS,
+        FormatKeys.REPLICA_IDENTITY);
   }
 
   /** The source itself notices if new properties lead to another cluster. */
@@ -68,17 +65,13 @@ public final class KafkaSourceFactory implements SourceFactory {
     YamlText topics = block.required(byPattern ? PATTERN : KafkaBlock.TOPIC);
     ReadKafkaChanges read =
         KafkaChanges.read(KafkaBlock.servers(block), byPattern ? matching(topics) : named(topics))
-            .withProperties(KafkaBlock.properties(block));
-    read = KafkaBlock.format(block, InputFormat.available()).map(read::withFormat).orElse(read);
+            .withProperties(KafkaBlock.properties(block))
+            .withFormat(FormatKeys.input(block, KafkaBlock.FORMAT))
+            .withReplicaIdentity(FormatKeys.replicaIdentity(block));
     read =
         block
             .get(STARTUP, value -> value.choice(StartupMode.class))
             .map(read::withStartupMode)
-            .orElse(read);
-    read =
-        block
-            .get(IDENTITY, value -> value.choice(ReplicaIdentity.class))
-            .map(read::withReplicaIdentity)
             .orElse(read);
     read = withSchemas(read, options);
     read = options.badRecordErrorHandler().map(read::withBadRecordErrorHandler).orElse(read);
@@ -87,14 +80,14 @@ public final class KafkaSourceFactory implements SourceFactory {
             .get(BOUND, value -> value.choice(List.of("unbounded", "latest-offset")))
             .filter("latest-offset"::equals)
             .isPresent();
-    return new AtPath<>(topics, bounded ? read.bounded() : read);
+    return new MistakesAt<>(topics, bounded ? read.bounded() : read);
   }
 
   private static ReadKafkaChanges withSchemas(ReadKafkaChanges read, ConnectorOptions options) {
     return options
         .block()
         .get(
-            SCHEMAS,
+            FormatKeys.SCHEMAS,
             value -> {
               try {
                 return read.withSchemaFile(options.path(value));

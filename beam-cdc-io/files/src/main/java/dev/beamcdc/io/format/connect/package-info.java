@@ -1,6 +1,7 @@
 /**
- * Kafka Connect's schemas and values as its JSON converter writes them, with Debezium's logical
- * types. It maps them to CDC types and back, and knows nothing of change events.
+ * Maps Kafka Connect's schemas and values, as its JSON converter writes them with Debezium's
+ * logical types, to CDC types and back. It knows nothing of change events, is not for users, and
+ * may change.
  */
 @NullMarked
 package dev.beamcdc.io.format.connect;

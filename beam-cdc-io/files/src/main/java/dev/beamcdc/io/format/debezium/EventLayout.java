@@ -44,9 +44,6 @@ final class EventLayout {
               .put("name", "dev.beamcdc.SchemaChangeValue")
               .set("parameters", SchemaParameters.of(TableSchema.of(List.of()))));
 
-  final TableId table;
-  final TableSchema schema;
-
   /** All that comes before the payload of a row's event. */
   final byte[] opening;
 
@@ -59,9 +56,7 @@ final class EventLayout {
   final SerializedString keyMember;
 
   EventLayout(TableId table, TableSchema schema) {
-    this.table = table;
-    this.schema = schema;
-    opening = opening(envelope());
+    opening = opening(envelope(table, schema));
     columnNames =
         schema.columnNames().stream().map(SerializedString::new).toArray(SerializedString[]::new);
     tableMembers = tableMembers(table);
@@ -89,11 +84,11 @@ final class EventLayout {
     return ("{\"schema\":" + envelope + ",\"payload\":").getBytes(UTF_8);
   }
 
-  private ObjectNode envelope() {
+  private static ObjectNode envelope(TableId table, TableSchema schema) {
     return ConnectSchemas.struct(
             List.of(
-                image("before"),
-                image("after"),
+                image("before", table, schema),
+                image("after", table, schema),
                 ConnectSchemas.field(SOURCE),
                 ConnectSchemas.field(Field.notNull("op", DataType.STRING)),
                 ConnectSchemas.field(Field.of("ts_ms", DataType.BIGINT)),
@@ -103,7 +98,7 @@ final class EventLayout {
         .set("parameters", SchemaParameters.of(schema));
   }
 
-  private ObjectNode image(String name) {
+  private static ObjectNode image(String name, TableId table, TableSchema schema) {
     List<ObjectNode> columns = new ArrayList<>();
     for (Field column : schema.columns()) {
       // An absent value without a placeholder is written as null, which Connect must accept.

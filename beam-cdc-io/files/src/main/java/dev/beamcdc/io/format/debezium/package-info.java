@@ -1,6 +1,7 @@
 /**
- * Debezium's JSON envelope with inline schemas, read and written. Column values are left to the
- * {@code connect} package.
+ * Debezium's JSON envelope, read and written, with column values left to the packages {@code
+ * connect} (under an inline schema) and {@code plain}. Only {@code DebeziumJson} and {@code
+ * SchemalessDebeziumJson} are for users.
  */
 @NullMarked
 package dev.beamcdc.io.format.debezium;

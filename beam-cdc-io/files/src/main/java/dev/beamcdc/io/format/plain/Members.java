@@ -161,7 +161,7 @@ public final class Members {
   }
 
   /** The member, unless it is null or missing. */
-  @Nullable Cell find(String name) {
+  private @Nullable Cell find(String name) {
     int index = names.indexOf(name);
     return index >= 0 && cells.get(index).hasValue() ? cells.get(index) : null;
   }

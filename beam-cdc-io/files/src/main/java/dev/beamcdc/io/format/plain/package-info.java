@@ -1,6 +1,6 @@
 /**
- * Rows that arrive as plain JSON objects, with no schema beside them. Their columns take declared
- * types where there are any, and else the types of their JSON values.
+ * Rows that arrive as plain JSON objects, whose columns take declared types where there are any,
+ * and else the types of their JSON values. It is not for users, and may change.
  */
 @NullMarked
 package dev.beamcdc.io.format.plain;

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.Events;
-import dev.beamcdc.io.file.SchemaFile;
+import dev.beamcdc.io.transport.SchemaFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

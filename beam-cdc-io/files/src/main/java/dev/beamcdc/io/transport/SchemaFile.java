@@ -1,4 +1,4 @@
-package dev.beamcdc.io.file;
+package dev.beamcdc.io.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package dev.beamcdc.io.file;
+package dev.beamcdc.io.transport;
 
 import dev.beamcdc.beam.connector.BrowsableSource;
 import dev.beamcdc.change.ChangeException;
@@ -12,13 +12,13 @@ import org.apache.beam.sdk.values.POutput;
  * Reports a path or a topic that a transform refuses as a mistake in the pipeline file. A factory
  * cannot, as Beam's file systems are known only once there is a pipeline.
  */
-public final class AtPath<InputT extends PInput, OutputT extends POutput>
+public final class MistakesAt<InputT extends PInput, OutputT extends POutput>
     extends PTransform<InputT, OutputT> implements BrowsableSource {
-  private final YamlText path;
+  private final YamlText value;
   private final PTransform<InputT, OutputT> transform;
 
-  public AtPath(YamlText path, PTransform<InputT, OutputT> transform) {
-    this.path = path;
+  public MistakesAt(YamlText value, PTransform<InputT, OutputT> transform) {
+    this.value = value;
     this.transform = transform;
   }
 
@@ -27,19 +27,19 @@ public final class AtPath<InputT extends PInput, OutputT extends POutput>
     try {
       return transform.expand(input);
     } catch (ChangeException e) {
-      throw path.refusal(e.getMessage());
+      throw value.refusal(e.getMessage());
     }
   }
 
   @Override
   public boolean browse(int limit, Visitor visitor) {
     if (!(transform instanceof BrowsableSource source)) {
-      throw path.refusal("only run can read this source");
+      throw value.refusal("only run can read this source");
     }
     try {
       return source.browse(limit, visitor);
     } catch (ChangeException e) {
-      throw path.refusal(e.getMessage());
+      throw value.refusal(e.getMessage());
     }
   }
 

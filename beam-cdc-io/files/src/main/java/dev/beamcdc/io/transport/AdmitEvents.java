@@ -1,4 +1,4 @@
-package dev.beamcdc.io.file;
+package dev.beamcdc.io.transport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -75,8 +75,9 @@ public final class AdmitEvents
         .setCoder(ChangeBatchCoder.of());
   }
 
+  /** Checkpoints hold state under it, so it must stay. */
   private static String tableOf(ChangeBatch batch) {
-    return OutputFolder.folderName(batch.table());
+    return EscapedName.of(batch.table());
   }
 
   /** A stream without an end is held to the versions that it has brought until now. */
@@ -112,7 +113,7 @@ public final class AdmitEvents
     @ProcessElement
     public void record(ProcessContext context) {
       ChangeBatch batch = context.element();
-      context.output(KV.of(OutputFolder.folderName(batch.table()), SchemaHistory.of(batch)));
+      context.output(KV.of(tableOf(batch), SchemaHistory.of(batch)));
     }
   }
 
@@ -132,8 +133,7 @@ public final class AdmitEvents
       ChangeBatch batch = context.element();
       if (histories != null) {
         // It throws if the table's versions differ.
-        requireNonNull(context.sideInput(histories).get(OutputFolder.folderName(batch.table())))
-            .layout(policy);
+        requireNonNull(context.sideInput(histories).get(tableOf(batch))).layout(policy);
       }
       ChangeBatch admitted = policy.admit(batch);
       if (admitted.size() > 0) {

@@ -1,0 +1,27 @@
+package dev.beamcdc.io.transport;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CharMatcher;
+import dev.beamcdc.change.TableId;
+
+/** A table's dotted id, escaped so that it is one folder's name and no other table's. */
+public final class EscapedName {
+  private static final CharMatcher UNSAFE =
+      CharMatcher.anyOf("/\\.%:*?\"<>|[]{}").or(CharMatcher.javaIsoControl());
+
+  private EscapedName() {}
+
+  public static String of(TableId table) {
+    return table.parts().stream().map(EscapedName::escape).collect(joining("."));
+  }
+
+  private static String escape(String part) {
+    var name = new StringBuilder();
+    for (int i = 0; i < part.length(); i++) {
+      char letter = part.charAt(i);
+      name.append(UNSAFE.matches(letter) ? "%%%02X".formatted((int) letter) : letter);
+    }
+    return name.toString();
+  }
+}
