@@ -92,8 +92,12 @@ final class DatastreamDecoder extends PlainDecoder {
     if (time.isEmpty() || number != null) {
       return number != null ? number : ChangeBatch.NO_TIME;
     }
-    var instant = (Instant) TemporalText.parse(time, DataType.timestampLtz(3), ZoneOffset.UTC);
-    return Math.floorDiv(Temporals.microsOfInstant(instant), 1000);
+    try {
+      var instant = (Instant) TemporalText.parse(time, DataType.timestampLtz(3), ZoneOffset.UTC);
+      return Math.floorDiv(Temporals.microsOfInstant(instant), 1000);
+    } catch (ValueException e) {
+      throw new ValueException("source_timestamp: " + e.getMessage());
+    }
   }
 
   private static Position inLog(Members source, long millis, Origin origin) {

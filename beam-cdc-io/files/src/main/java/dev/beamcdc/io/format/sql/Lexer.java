@@ -18,6 +18,9 @@ final class Lexer {
   private static final int MAX_STATEMENT_CHARACTERS = 4 * 1024 * 1024;
   private static final Set<String> KEPT = Set.of("create", "alter", "use", "copy");
 
+  /** In these, CREATE TABLE starts no statement. */
+  private static final List<String> NAMING_STATEMENTS = List.of("grant", "revoke", "show");
+
   private final Reader in;
   private int current;
   private int next;
@@ -25,6 +28,9 @@ final class Lexer {
   private int room;
   private boolean keeping;
   private boolean mysql;
+
+  /** Whether a statement, or an item of a list, starts at the next token. */
+  private boolean atStart;
 
   /** Whether the client's DELIMITER command has replaced the semicolon, as around a routine. */
   private boolean inRoutine;
@@ -46,6 +52,7 @@ final class Lexer {
   @Nullable List<Token> statement() throws IOException {
     room = MAX_STATEMENT_CHARACTERS;
     keeping = true;
+    atStart = true;
     Token first = token();
     if (first == null) {
       return null;
@@ -79,7 +86,17 @@ final class Lexer {
 
   private List<Token> rest(@Nullable Token first) throws IOException {
     List<Token> tokens = new ArrayList<>();
+    boolean mayNameStatements = first == null || NAMING_STATEMENTS.stream().anyMatch(first::is);
+    Token verb = null;
+    boolean isFirst = true;
     for (Token token = first; token != null && !token.is(";"); token = token()) {
+      // The statement before it would otherwise swallow a table or its key.
+      if (verb != null && token.is("TABLE") && !mayNameStatements) {
+        throw new SchemaException(verb.line(), "a semicolon is missing before this statement");
+      }
+      verb = !isFirst && (token.is("CREATE") || token.is("ALTER")) ? token : null;
+      isFirst = false;
+      atStart = token.is(",") || token.is("(");
       if (keeping) {
         tokens.add(token);
       }
@@ -161,11 +178,12 @@ final class Lexer {
     return text.toString();
   }
 
+  /** In PostgreSQL {@code #} is an operator, which starts neither a statement nor an item. */
   private void skipSpaceAndComments() throws IOException {
     while (true) {
-      if (Character.isWhitespace(current) || current == 0xFEFF) {
+      if (isSpace(current)) {
         advance();
-      } else if ((current == '-' && next == '-') || (current == '#' && startsComment())) {
+      } else if ((current == '-' && next == '-') || (current == '#' && (mysql || atStart))) {
         restOfLine();
       } else if (current == '/' && next == '*') {
         skipBlockComment();
@@ -173,11 +191,6 @@ final class Lexer {
         return;
       }
     }
-  }
-
-  /** In PostgreSQL the sign is an operator, which never opens a statement. */
-  private boolean startsComment() {
-    return mysql || (keeping && room == MAX_STATEMENT_CHARACTERS);
   }
 
   private void skipBlockComment() throws IOException {
@@ -195,13 +208,13 @@ final class Lexer {
   /** Skips to the line's end, and gives the first few characters. */
   private String restOfLine() throws IOException {
     var start = new StringBuilder();
-    while (current != END && current != '\n') {
+    while (current != END && current != '\n' && current != '\r') {
       int c = advance();
       if (start.length() < 8) {
         start.append((char) c);
       }
     }
-    return start.toString().stripTrailing().replaceFirst("^ +;", ";");
+    return start.toString().strip();
   }
 
   private void keep(StringBuilder text, int c) {
@@ -228,7 +241,12 @@ final class Lexer {
     return passed;
   }
 
+  /** With the byte-order mark, and the no-break spaces of text that was copied from a web page. */
+  private static boolean isSpace(int c) {
+    return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == 0xFEFF;
+  }
+
   private static boolean isWordPart(int c) {
-    return c > 127 || c == '_' || c == '$' || Character.isLetterOrDigit(c);
+    return (c > 127 && !isSpace(c)) || c == '_' || c == '$' || Character.isLetterOrDigit(c);
   }
 }

@@ -38,7 +38,8 @@ public record SqlType(String name, List<Integer> arguments, boolean unsigned, bo
     name += in.accept("WITH", "TIME", "ZONE") ? "tz" : "";
     in.accept("WITHOUT", "TIME", "ZONE");
     boolean unsigned = in.accept("UNSIGNED") || in.accept("ZEROFILL");
-    return new SqlType(name, arguments, unsigned, in.accept("ARRAY") || in.sees("["));
+    boolean array = in.accept("ARRAY") || in.accept("[", "]") || in.sees("[");
+    return new SqlType(name, arguments, unsigned, array);
   }
 
   private static List<Integer> arguments(Clause in) {

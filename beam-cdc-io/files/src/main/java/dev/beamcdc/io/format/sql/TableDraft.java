@@ -2,15 +2,18 @@ package dev.beamcdc.io.format.sql;
 
 import com.google.common.primitives.Ints;
 import dev.beamcdc.io.format.sql.Token.Sort;
+import dev.beamcdc.types.DataType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A table while its CREATE and ALTER statements are being read. */
 final class TableDraft {
   private static final int MAX_COLUMNS = 10_000;
+  private static final char UNDECODABLE = 0xFFFD;
   private static final Set<String> CONSTRAINTS =
       Set.of("constraint", "primary", "unique", "foreign", "check");
 
@@ -18,19 +21,22 @@ final class TableDraft {
   private static final Set<String> INDEXES =
       Set.of("key", "index", "fulltext", "spatial", "vector", "exclude", "period");
 
+  final List<String> name;
   private final Map<String, DeclaredColumn> columns = new LinkedHashMap<>();
   private final Map<String, SqlType> domains;
   private List<String> key = List.of();
   private boolean fullIdentity;
 
-  TableDraft(Map<String, SqlType> domains) {
+  TableDraft(List<String> name, Map<String, SqlType> domains) {
+    this.name = name;
     this.domains = domains;
   }
 
   /** Takes the columns of a table that this one inherits from or is LIKE. */
-  void inherit(TableDraft parent, Clause place) {
+  void inherit(TableDraft parent, boolean withKey, Clause place) {
     parent.columns.forEach(columns::putIfAbsent);
     checkWidth(place);
+    key = withKey ? parent.key : key;
   }
 
   /** Reads an item of CREATE TABLE's list, or what follows ADD. */
@@ -44,7 +50,7 @@ final class TableDraft {
         while (!item.sees("(")) {
           item.next();
         }
-        key = item.list().stream().map(part -> column(part).name()).toList();
+        key = item.list().stream().map(this::keyColumn).toList();
       } else {
         item.skip();
       }
@@ -53,16 +59,20 @@ final class TableDraft {
 
   /** Reads one action of ALTER TABLE. */
   void alter(Clause action) {
-    if (action.accept("ADD", "COLUMN") || action.accept("MODIFY", "COLUMN")) {
-      action.accept("IF", "NOT", "EXISTS");
-      addColumn(action);
-    } else if (action.accept("ADD") || action.accept("MODIFY")) {
-      add(action);
+    if (action.accept("ADD") || action.accept("MODIFY")) {
+      boolean column = action.accept("COLUMN");
+      if (action.accept("IF", "NOT", "EXISTS") || column) {
+        addColumn(action);
+      } else {
+        add(action);
+      }
     } else if (action.accept("REPLICA", "IDENTITY")) {
       fullIdentity = action.accept("FULL");
-    } else if (action.accept("ALTER", "COLUMN")) {
-      alterColumn(action);
-    } else if (action.sees("RENAME") || action.sees("CHANGE") || action.sees("DROP", "COLUMN")) {
+    } else if (action.accept("ALTER", "COLUMN") || action.accept("ALTER")) {
+      find(action.name()).ifPresent(column -> alterColumn(column, action));
+    } else if (action.accept("DROP", "PRIMARY", "KEY")) {
+      key = List.of();
+    } else if (action.sees("RENAME") || action.sees("CHANGE") || dropsColumn(action)) {
       throw action.refusal("a rename or drop is not followed; declare the table as it is now");
     }
   }
@@ -71,12 +81,20 @@ final class TableDraft {
     return new DeclaredTable(List.copyOf(columns.values()), key, fullIdentity, mysql);
   }
 
-  private void alterColumn(Clause action) {
-    DeclaredColumn old = columns.get(action.name());
-    if (old != null && action.accept("SET", "DEFAULT")) {
-      columns.put(old.name(), new DeclaredColumn(old.name(), old.type(), constant(action)));
-    } else if (old != null && (action.accept("TYPE") || action.accept("SET", "DATA", "TYPE"))) {
-      columns.put(old.name(), new DeclaredColumn(old.name(), type(action), old.constant()));
+  private static boolean dropsColumn(Clause action) {
+    return action.accept("DROP")
+        && !action.seesAny(CONSTRAINTS)
+        && !action.seesAny(INDEXES)
+        && !action.sees("PARTITION");
+  }
+
+  private void alterColumn(DeclaredColumn old, Clause action) {
+    if (action.accept("SET", "DEFAULT")) {
+      put(new DeclaredColumn(old.name(), old.type(), constant(action)), action);
+    } else if (action.accept("DROP", "DEFAULT")) {
+      put(new DeclaredColumn(old.name(), old.type(), null), action);
+    } else if (action.accept("TYPE") || action.accept("SET", "DATA", "TYPE")) {
+      put(new DeclaredColumn(old.name(), type(action), old.constant()), action);
     }
   }
 
@@ -100,20 +118,30 @@ final class TableDraft {
   }
 
   private void addColumn(Clause item) {
-    String name = item.name();
+    String column = item.name();
     SqlType type = type(item);
     String constant = null;
     while (!item.isDone()) {
       if (item.accept("PRIMARY", "KEY")) {
-        key = List.of(name);
+        key = List.of(column);
       } else if (item.accept("DEFAULT")) {
         constant = constant(item.fork());
       } else if (!item.accept("BY", "DEFAULT") && !item.accept("SET", "DEFAULT")) {
         item.skip();
       }
     }
-    columns.put(name, new DeclaredColumn(name, type, constant));
-    checkWidth(item);
+    put(new DeclaredColumn(column, type, constant), item);
+  }
+
+  /** Bytes that are no UTF-8 are refused only here, since a dump's rows may hold any. */
+  private void put(DeclaredColumn column, Clause place) {
+    boolean binary = DataType.BYTES.equals(column.type().scalar(false));
+    String text = String.join("", name) + column.name() + (binary ? "" : column.constant());
+    if (text.indexOf(UNDECODABLE) >= 0) {
+      throw place.refusal("a name or a default is not UTF-8 text; save the file as UTF-8");
+    }
+    columns.put(column.name(), column);
+    checkWidth(place);
   }
 
   private void checkWidth(Clause place) {
@@ -129,18 +157,37 @@ final class TableDraft {
         base.name(), base.arguments(), base.unsigned(), base.array() || type.array());
   }
 
-  private DeclaredColumn column(Clause part) {
-    String name = part.name();
-    return columns.containsKey(name)
-        ? columns.get(name)
-        : columns.values().stream()
-            .filter(column -> column.name().equalsIgnoreCase(name))
-            .findFirst()
-            .orElseThrow(() -> part.refusal("the key names " + name + ", which is no column"));
+  private String keyColumn(Clause part) {
+    String wanted = part.name();
+    return find(wanted)
+        .orElseThrow(() -> part.refusal("the key names " + wanted + ", which is no column"))
+        .name();
   }
 
-  /** A literal, perhaps signed or cast; null for anything that is computed. */
+  private Optional<DeclaredColumn> find(String wanted) {
+    return Optional.ofNullable(columns.get(wanted))
+        .or(
+            () ->
+                columns.values().stream()
+                    .filter(column -> column.name().equalsIgnoreCase(wanted))
+                    .findFirst());
+  }
+
+  /** A literal, perhaps signed, cast or in parentheses; null for anything that is computed. */
   private static @Nullable String constant(Clause in) {
+    int open = 0;
+    while (in.accept("(")) {
+      open++;
+    }
+    String literal = in.accept("ARRAY", "[", "]") ? "{}" : literal(in);
+    skipCast(in);
+    for (; open > 0 && in.accept(")"); open--) {
+      skipCast(in);
+    }
+    return open == 0 && (in.isDone() || in.next().sort() == Sort.WORD) ? literal : null;
+  }
+
+  private static @Nullable String literal(Clause in) {
     String sign = in.accept("-") ? "-" : "";
     boolean bits = in.accept("b");
     Token value = in.next();
@@ -149,10 +196,12 @@ final class TableDraft {
             || value.is("true")
             || value.is("false")
             || (value.sort() == Sort.WORD && Character.isDigit(value.text().charAt(0)));
+    return literal && (!bits || value.text().length() == 1) ? sign + value.text() : null;
+  }
+
+  private static void skipCast(Clause in) {
     if (in.accept(":", ":")) {
       SqlType.read(in);
     }
-    boolean alone = in.isDone() || in.next().sort() == Sort.WORD;
-    return literal && alone && (!bits || value.text().length() == 1) ? sign + value.text() : null;
   }
 }

@@ -187,6 +187,17 @@ class OtherFormatsTest {
   }
 
   @Test
+  void datastreamsBadTimeIsNamed() {
+    List<String> event =
+        lines(datastream("'change_type':'INSERT'", "{'id':1},'source_timestamp':'31.01.2024'"));
+
+    assertThat(
+        assertThrows(MalformedEventException.class, () -> decode("datastream-json", "", event))
+            .getMessage(),
+        containsString("e.jsonl:1: source_timestamp: "));
+  }
+
+  @Test
   void theWrongFormatNamesTheRightOne() {
     for (String actual : SAMPLES.keySet()) {
       for (String chosen : SAMPLES.keySet()) {

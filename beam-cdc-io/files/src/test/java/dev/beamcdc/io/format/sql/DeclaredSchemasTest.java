@@ -1,11 +1,13 @@
 package dev.beamcdc.io.format.sql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.Events;
 import dev.beamcdc.io.transport.SchemaFile;
@@ -85,12 +87,84 @@ class DeclaredSchemasTest {
       quoteCharacter = '`',
       textBlock =
           """
+          create table t (a text[] default '{}'::text[] not null)     | [a STRING[]={}] key []
+          create table t (a int[] default ARRAY[]::integer[])         | [a INT[]={}] key []
+          create table t (a int[] default ARRAY[1, 2], b int[3])      | [a INT[], b INT[]] key []
+          create table t (a int default (-1)::integer, b text default ('x')) | [a INT=-1, b STRING=x] key []
+          create table t (a int default (1 + 2), b bool default (true and false)) | [a INT, b BOOLEAN] key []
+          create table s (a int primary key); create table t like s   | [a INT] key [a]
+          create table s (a int primary key); create table t partition of s default | [a INT] key [a]
+          create table s (a int primary key); create table t (like s including all) | [a INT] key [a]
+          create table s (a int primary key); create table t (like s including all excluding indexes) | [a INT] key []
+          create table s (a int primary key); create table t (like s) | [a INT] key []
+          create table s (a int primary key); create table t () inherits (s) | [a INT] key []
+          create table public.t (a int); alter table T add primary key (A) | [a INT] key [a]
+          create table t (a int); create table x.t (b int); alter table t add c int | [a INT, c INT] key []
+          create table x.t (a int); alter table y.t add primary key (a) | [a INT] key []
+          create table t (a int); alter table t add if not exists b int | [a INT, b INT] key []
+          create table t (a int default 1, b int); alter table t alter a drop default, alter B set default 2 | [a INT, b INT=2] key []
+          create table t (a int primary key); alter table t drop primary key, drop index i | [a INT] key []
+          grant create table to u; create table t (a int check (a # 1 > 0)) | [a INT] key []
+          """)
+  void readsWhatPeopleType(String sql, String table) {
+    assertEquals(table, describe(DeclaredSchemas.parse(sql).find(TableId.of("t"))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "create\u00a0table t (\n\u00a0\u00a0a\u00a0int,\nb int)",
+        "-- old line ends\rcreate table t (a int, -- one\rb int)",
+        "# MySQL's\ncreate table t ( # one, two\na int, # it's the key\nb int)",
+        "DELIMITER\t//\ncreate procedure p() begin end//\nDELIMITER\t;\ncreate table t (a int, b int)"
+      })
+  void spacesAndCommentsChangeNothing(String sql) {
+    assertEquals(
+        "[a INT, b INT] key []", describe(DeclaredSchemas.parse(sql).find(TableId.of("t"))));
+  }
+
+  @Test
+  void anotherEncodingIsRefusedWhereItWouldChangeATable(@TempDir Path folder) throws IOException {
+    Path file = folder.resolve("t.sql");
+    for (String column : List.of("größe int", "city text default 'Köln'")) {
+      Files.writeString(file, "create table t (\n" + column + ")", ISO_8859_1);
+      assertThat(
+          assertThrows(ChangeException.class, () -> SchemaFile.read(file.toString())).getMessage(),
+          containsString("line 2: a name or a default is not UTF-8"));
+    }
+
+    Files.writeString(
+        file,
+        "create table t (a blob default 'ÿ' comment 'é'); insert into t values ('ÿ')",
+        ISO_8859_1);
+    assertEquals(1, SchemaFile.read(file.toString()).find(TableId.of("t")).columns().size());
+  }
+
+  @Test
+  void aRowThatLacksAnArrayGetsItsEmptyDefault() {
+    List<String> event = Events.lines("{'after':{'id':1},'source':{'table':'t'},'op':'c'}");
+    String sql = "create table t (id int, tags text[] default '{}'::text[])";
+
+    assertEquals(
+        List.of("INSERT [1, []]"), Events.changes(Events.decode("debezium-json", sql, event)));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
           select 1;                                       | there is no CREATE TABLE
           create table t (a int                           | a parenthesis is never closed
           create table t (a text default 'secret          | a quote or comment is never closed
           create table t (a int, primary key (b))         | the key names b
           create table t (a int); create table t (b int)  | table t is defined twice
-          create table t (a int) create table u (b int)   | the statement lacks its semicolon
+          create table t (a int) create table u (b int)   | a semicolon is missing before this statement
+          drop table t create table t (a int); create table u (b int) | a semicolon is missing
+          create table t (a int); create index i on t (a) alter table t add primary key (a) | a semicolon is missing
+          create table t (a int, b int); alter table t drop b | a rename or drop is not followed
+          create table a.t (a int); create table b.t (a int); alter table t add b int | several tables could be t
           create table t (a int); alter table t rename a to b | a rename or drop is not followed
           """)
   void aMistakeNamesItsLine(String sql, String cause) {
