@@ -9,6 +9,7 @@ import dev.beamcdc.syntax.yaml.YamlMap;
 import dev.beamcdc.syntax.yaml.YamlText;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.JsonValues;
+import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.Variant;
 import java.math.BigDecimal;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -137,13 +139,19 @@ sealed interface Expectation {
       String written = row.json(column).toString();
       try {
         Object value = WrittenEvent.value(row, column, type);
-        return value instanceof BigDecimal fitted
-                && fitted.compareTo(new BigDecimal(row.json(column).asText())) != 0
-            ? written
-            : JsonValues.toJson(value, type);
+        return isRounded(value, row, column, type) ? written : JsonValues.toJson(value, type);
       } catch (ValueException e) {
         return written;
       }
+    }
+
+    private static boolean isRounded(
+        @Nullable Object value, YamlMap row, String column, DataType type) {
+      if (value instanceof BigDecimal fitted) {
+        return fitted.compareTo(new BigDecimal(row.json(column).asText())) != 0;
+      }
+      return (type.kind() == Kind.TIME || type.kind().isTimestamp())
+          && !Objects.equals(value, WrittenEvent.value(row, column, DataType.of(type.kind(), 9)));
     }
 
     /** The order of an object's members means nothing. */

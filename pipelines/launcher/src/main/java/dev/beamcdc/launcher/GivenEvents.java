@@ -139,7 +139,8 @@ final class GivenEvents {
           }
           image.apply(i).set(0, value);
         } catch (ValueException e) {
-          row.refuseKey(column.name(), "this column's value must be a " + column.type());
+          String form = column.type().kind().isTemporal() ? " in ISO form" : "";
+          row.refuseKey(column.name(), "this column's value must be a " + column.type() + form);
         }
       }
     }

@@ -60,7 +60,12 @@ record WrittenEvent(
     if (type.kind().isNested() || type.kind() == Kind.VARIANT) {
       return JsonValueReader.read(Variant.parse(json.toString()).json(), type);
     }
-    boolean scalar = json.isValueNode() && !json.isNull();
-    return JsonValueReader.read(scalar ? new TextNode(row.required(column).written()) : json, type);
+    if (!json.isValueNode() || json.isNull()) {
+      return JsonValueReader.read(json, type);
+    }
+    String text = row.required(column).written();
+    // YAML also spells these True and FALSE.
+    return JsonValueReader.read(
+        new TextNode(type.kind() == Kind.BOOLEAN ? text.toLowerCase(Locale.ROOT) : text), type);
   }
 }

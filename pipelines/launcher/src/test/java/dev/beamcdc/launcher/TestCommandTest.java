@@ -19,7 +19,7 @@ class TestCommandTest {
       source: {type: kafka, topic: "${UNSET}"}
       transform:
         - source-table: db.t
-          projection: id, zip, price, doc, CURRENT_DATE AS today, AI_SENTIMENT('chat', note)['label'] AS mood
+          projection: id, zip, price, doc, seen, paid, CURRENT_DATE AS today, AI_SENTIMENT('chat', note)['label'] AS mood
           filter: id < 100
       pipeline:
         model:
@@ -30,7 +30,7 @@ class TestCommandTest {
       clock: 2031-05-06T07:08:09Z
       tables:
         - table: db.t
-          columns: id INT NOT NULL, zip STRING, price DECIMAL(5, 2), doc VARIANT, note STRING
+          columns: id INT NOT NULL, zip STRING, price DECIMAL(5, 2), doc VARIANT, note STRING, seen TIMESTAMP(3), paid BOOLEAN
           primary-keys: ID
       answers:
         - {model: chat, input: Fine, reply: {score: 0.9, label: positive, confidence: 1}}
@@ -68,6 +68,10 @@ class TestCommandTest {
           {insert: {id: 1, doc: {a: 1, b: x}}} | {insert: {id: 1, doc: {b: x, a: 1}}, ignore: today}  | 0 | 1 passed
           {insert: {id: 1, doc: {a: 1}}}      | {insert: {id: 1, doc: {a: '1'}}, ignore: today}       | 1 | + doc: {"a":1}
           {insert: {id: 1, price: 1.5}}       | {insert: {id: 1, price: 1.501}, ignore: today}        | 1 | - price: 1.501
+          {insert: {id: 1, seen: 2024-03-04 10:00:00.5}} | {insert: {id: 1, seen: 2024-03-04T10:00:00.500000}, ignore: today} | 0 | 1 passed
+          {insert: {id: 1, seen: 2024-03-04 10:00:00.5}} | {insert: {id: 1, seen: 2024-03-04T10:00:00.500001}, ignore: today} | 1 | - seen: "2024-03-04T10:00:00.500001"
+          {insert: {id: 1, seen: 04.03.2024}} |                                                       | 2 | TIMESTAMP(3) in ISO form
+          {insert: {id: 1, paid: True}}       | {insert: {id: 1, paid: TRUE}, ignore: today}          | 0 | 1 passed
           {insert: {id: 1, zip: secret}}      | {insert: {id: 1}, ignore: today}                      | 1 | + zip: "secret"
           {insert: {id: 1}}                   | {insert: {id: 1, note: null}, ignore: today}          | 1 | - note: null
           {insert: {id: 1}}                   | {insert: {id: 1}, ignore: today, table: db.u}         | 1 | + insert db.t {id: 1

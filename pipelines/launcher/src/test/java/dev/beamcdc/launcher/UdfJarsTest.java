@@ -153,6 +153,35 @@ class UdfJarsTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"check, id through inc", "preview, id -> 98", "test, '1 passed, 0 failed'"})
+  void theCommandsThatRunNoJobFindFunctionsInAJarToo(String command, String shown)
+      throws IOException {
+    List<String> call =
+        new ArrayList<>(List.of(command, EXAMPLE.resolve("pipeline.yaml").toString()));
+    if (command.equals("test")) {
+      String cases =
+          """
+          tables: [{table: db.parts, columns: id INT NOT NULL, primary-keys: id}]
+          tests:
+            - name: both functions are called
+              given: [{insert: {id: 1}}, {insert: {id: 99}}]
+              expect: [{insert: {id: 1, inc_id: 4, formatted_id: id -> 1}}]
+          """;
+      call.add(Files.writeString(folder.resolve("tests.yaml"), cases).toString());
+    }
+    Outcome without = Outcome.of(call.toArray(String[]::new));
+    call.addAll(
+        List.of("--jar", UdfJar.of(folder, UdfJar.CURRENT, EXAMPLE.resolve("src")).toString()));
+
+    Outcome with = Outcome.of(call.toArray(String[]::new));
+
+    assertThat(with.err(), with.status(), is(0));
+    assertThat(with.out(), containsString(shown));
+    assertThat(without.status(), is(2));
+    assertThat(without.err(), containsString("--jar"));
+  }
+
   @Test
   void aJarThatIsMissingOrNoJarIsRefused() throws IOException {
     Outcome missing = run(folder.resolve("none.jar"), "{}", "direct");
