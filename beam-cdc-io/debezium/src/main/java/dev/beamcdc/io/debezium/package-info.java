@@ -1,8 +1,9 @@
 /**
- * Live capture from PostgreSQL, MySQL and MariaDB on Debezium's embedded engine, with all that a
- * restart needs in Beam's checkpoint. Users start at {@link
- * dev.beamcdc.io.debezium.DatabaseChanges}; a class that it does not lead to is public only for
- * Beam, Debezium or the launcher to create.
+ * Live capture from PostgreSQL, MySQL and MariaDB on Debezium's embedded engine. Beam's checkpoint
+ * holds all that a restart needs.
+ *
+ * <p>Users meet {@link dev.beamcdc.io.debezium.DatabaseChanges}, with what it gives and throws. The
+ * other public classes are internal, and may change in any release.
  */
 @NullMarked
 package dev.beamcdc.io.debezium;

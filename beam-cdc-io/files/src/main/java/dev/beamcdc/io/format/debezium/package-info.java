@@ -1,7 +1,9 @@
 /**
- * Debezium's JSON envelope, read and written, with column values left to the packages {@code
- * connect} (under an inline schema) and {@code plain}. Only {@code DebeziumJson} and {@code
- * SchemalessDebeziumJson} are for users.
+ * Debezium's JSON envelope, read and written. Column values are left to the package {@code connect}
+ * under an inline schema, and else to {@code plain}.
+ *
+ * <p>Users meet {@code DebeziumJson} and {@code SchemalessDebeziumJson}. The other public classes
+ * are internal, and may change in any release.
  */
 @NullMarked
 package dev.beamcdc.io.format.debezium;
