@@ -150,6 +150,9 @@ sealed interface Expectation {
       if (value instanceof BigDecimal fitted) {
         return fitted.compareTo(new BigDecimal(row.json(column).asText())) != 0;
       }
+      if (type.kind() == Kind.DATE) {
+        return row.json(column).asText().contains(":");
+      }
       return (type.kind() == Kind.TIME || type.kind().isTimestamp())
           && !Objects.equals(value, WrittenEvent.value(row, column, DataType.of(type.kind(), 9)));
     }

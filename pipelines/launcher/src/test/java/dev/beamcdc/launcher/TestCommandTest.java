@@ -72,6 +72,7 @@ class TestCommandTest {
           {insert: {id: 1, seen: 2024-03-04 10:00:00.5}} | {insert: {id: 1, seen: 2024-03-04T10:00:00.500001}, ignore: today} | 1 | - seen: "2024-03-04T10:00:00.500001"
           {insert: {id: 1, seen: 04.03.2024}} |                                                       | 2 | TIMESTAMP(3) in ISO form
           {insert: {id: 1, paid: True}}       | {insert: {id: 1, paid: TRUE}, ignore: today}          | 0 | 1 passed
+          {insert: {id: 1}}                   | {insert: {id: 1, today: 2031-05-06T07:08:09}}         | 1 | + today: "2031-05-06"
           {insert: {id: 1, zip: secret}}      | {insert: {id: 1}, ignore: today}                      | 1 | + zip: "secret"
           {insert: {id: 1}}                   | {insert: {id: 1, note: null}, ignore: today}          | 1 | - note: null
           {insert: {id: 1}}                   | {insert: {id: 1}, ignore: today, table: db.u}         | 1 | + insert db.t {id: 1

@@ -12,6 +12,7 @@ import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Storage;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
@@ -107,12 +108,24 @@ public final class TemporalReaders {
 
   /** Reads ISO text, which is in UTC if it has no offset. No digit may be lost. */
   public static Object parse(String text, DataType type) {
-    DataType finest = type.kind() == Kind.DATE ? type : DataType.of(type.kind(), 9);
-    Object value = TemporalText.parse(text, finest, ZoneOffset.UTC);
+    if (type.kind() == Kind.DATE) {
+      return date(text);
+    }
+    Object value = TemporalText.parse(text, DataType.of(type.kind(), 9), ZoneOffset.UTC);
     if (!Temporals.truncate(value, type.precision()).equals(value)) {
       throw new ValueException("the time has more fractional digits than " + type + " holds");
     }
     return value;
+  }
+
+  /** Datastream writes a date as its midnight. */
+  private static Object date(String text) {
+    Object date = TemporalText.parse(text, DataType.DATE, ZoneOffset.UTC);
+    if (text.indexOf(':') >= 0
+        && !parse(text, DataType.timestamp(9)).equals(((LocalDate) date).atStartOfDay())) {
+      throw new ValueException("the value has a time of day, which DATE does not hold");
+    }
+    return date;
   }
 
   private static long scale(long units, long factor) {

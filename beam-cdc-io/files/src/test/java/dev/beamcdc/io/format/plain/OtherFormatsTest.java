@@ -186,6 +186,19 @@ class OtherFormatsTest {
         changes(decode("datastream-json", sql, lines(datastream("'change_type':'INSERT'", row)))));
   }
 
+  @ParameterizedTest
+  @CsvSource({"2024-02-08T15:04:05.000Z", "2024-02-08T00:00:00+02:00"})
+  void aTimeOfDayIsNotCutFromAValueThatIsDeclaredADate(String value) {
+    List<String> event = lines(datastream("'change_type':'INSERT'", "{'d':'" + value + "'}"));
+
+    assertThat(
+        assertThrows(
+                MalformedEventException.class,
+                () -> decode("datastream-json", "create table t (d date)", event))
+            .getMessage(),
+        containsString("column d: the value has a time of day"));
+  }
+
   @Test
   void datastreamsBadTimeIsNamed() {
     List<String> event =
