@@ -91,6 +91,9 @@
         <configuration>
           <!-- Debezium cannot start in Turkish, in which other modules are tested. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g -Duser.timezone=Pacific/Chatham -Duser.language=de -Dfile.encoding=ISO-8859-9</argLine>
+          <excludes>
+            <exclude>DataflowTest</exclude>
+          </excludes>
         </configuration>
       </plugin>
       <plugin>
@@ -135,4 +138,56 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>dataflow</id>
+      <dependencies>
+        <!-- It brings the file system for gs:// paths. -->
+        <dependency>
+          <groupId>org.apache.beam</groupId>
+          <artifactId>beam-runners-google-cloud-dataflow-java</artifactId>
+          <version>${beam.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+        <!-- The runner's options need it, and the parent keeps it to tests. -->
+        <dependency>
+          <groupId>org.hamcrest</groupId>
+          <artifactId>hamcrest</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- The other tests do not keep Google's libraries from its servers. -->
+              <includes>
+                <include>DataflowTest</include>
+              </includes>
+              <excludes combine.self="override"/>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <!-- DataflowTest starts the launcher with the jars that users have, and no others. -->
+              <execution>
+                <id>class-path-for-tests</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${project.build.directory}/test-classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -64,6 +64,34 @@ public enum Profile {
               .submit(pipeline, unbounded);
     }
   },
+  /** Needs {@code beam-runners-google-cloud-dataflow-java} on the class path. */
+  DATAFLOW("dataflow", "maxNumWorkers") {
+    @Override
+    void complete(PipelineOptions options) {
+      checkArgument(
+          options.getTempLocation().startsWith("gs://"), "--tempLocation must start with gs://");
+    }
+
+    @Override
+    public String jobName(String name) {
+      return DataflowJob.validName(name);
+    }
+
+    @Override
+    public boolean isRemote() {
+      return true;
+    }
+
+    @Override
+    public boolean mayShareFolders() {
+      return false;
+    }
+
+    @Override
+    public RemoteJob submit(Pipeline pipeline, boolean unbounded) {
+      return DataflowJob.submit(pipeline, unbounded);
+    }
+  },
   DIRECT("direct", "targetParallelism");
 
   private final String label;
@@ -118,6 +146,13 @@ public enum Profile {
           "the parallelism must be at least 1");
       settings.remove(name);
     }
+    List<String> missing =
+        settings.entrySet().stream()
+            .filter(setting -> setting.getValue().isEmpty())
+            .map(setting -> "--" + setting.getKey() + "=…")
+            .sorted()
+            .toList();
+    checkArgument(missing.isEmpty(), "the profile %s needs %s", this, String.join(" ", missing));
     Stream<String> defaults =
         settings.entrySet().stream()
             .map(setting -> "--" + setting.getKey() + "=" + setting.getValue());
@@ -128,6 +163,16 @@ public enum Profile {
             .create();
     complete(options);
     return options;
+  }
+
+  /** The nearest name that the runner accepts. */
+  public String jobName(String name) {
+    return name;
+  }
+
+  /** Whether a local path can be the same folder here and on every worker. */
+  public boolean mayShareFolders() {
+    return true;
   }
 
   /** Whether jobs run elsewhere, and so start with {@link #submit}. */

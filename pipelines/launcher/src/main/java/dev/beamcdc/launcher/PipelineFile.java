@@ -39,10 +39,23 @@ record PipelineFile(
 
   /** Loads the text once, and makes new transforms from it for each pipeline that is built. */
   static Supplier<PipelineFile> load(Path path, Variables variables) {
+    return load(path, variables, true);
+  }
+
+  static Supplier<PipelineFile> load(Path path, Variables variables, boolean allowsLocalPaths) {
     UserFile loaded = UserFile.load(path);
     return () -> {
       PipelineFile read =
-          loaded.read(variables, file -> read(file, path, loaded.folder())).orElseThrow();
+          loaded
+              .read(
+                  variables,
+                  file -> {
+                    if (!allowsLocalPaths) {
+                      LocalPaths.refuse(file);
+                    }
+                    return read(file, path, loaded.folder());
+                  })
+              .orElseThrow();
       if (read.source() instanceof CatalogSource catalog) {
         catalog.check(read.rules());
       }

@@ -56,7 +56,7 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = "flink-local (the default), flink-cluster or direct.")
+      description = "flink-local (the default), flink-cluster, dataflow or direct.")
   String profileName = Profile.ofHost().orElse(Profile.FLINK_LOCAL).toString();
 
   @Mixin UserJars jars = new UserJars();
@@ -74,7 +74,8 @@ final class RunCommand implements Callable<Integer> {
 
   private int run() {
     Profile profile = profile();
-    Supplier<PipelineFile> files = PipelineFile.load(path, console.variables());
+    Supplier<PipelineFile> files =
+        PipelineFile.load(path, console.variables(), profile.mayShareFolders());
     PipelineFile file = files.get();
     if (!file.tuningKeys().isEmpty()) {
       console
@@ -183,6 +184,7 @@ final class RunCommand implements Callable<Integer> {
                 () ->
                     Optional.of(MoreFiles.getNameWithoutExtension(path))
                         .filter(name -> profile.isRemote()))
+            .map(profile::jobName)
             .ifPresent(options::setJobName);
       }
       Staging.addJars(options, jars.paths);
