@@ -77,6 +77,7 @@ public final class BeamCdc {
                 new CommandLine(new EvalCommand(console))
                     .setUnmatchedOptionsArePositionalParams(true))
             .addSubcommand(new FunctionsCommand(console))
+            .addSubcommand(new ExpansionServiceCommand(console))
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(console.out(), true, UTF_8))
             .setErr(new PrintWriter(console.err(), true, UTF_8))

@@ -2,7 +2,9 @@ package dev.beamcdc.launcher;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.startsWith;
 import static org.hamcrest.Matchers.stringContainsInOrder;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -11,15 +13,17 @@ import dev.beamcdc.beam.SelectProvider;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.beam.model.expansion.v1.ExpansionApi.DiscoverSchemaTransformRequest;
 import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionRequest;
 import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionResponse;
 import org.apache.beam.model.expansion.v1.ExpansionServiceGrpc;
+import org.apache.beam.model.jobmanagement.v1.ArtifactApi.ResolveArtifactsRequest;
+import org.apache.beam.model.jobmanagement.v1.ArtifactRetrievalServiceGrpc;
 import org.apache.beam.model.pipeline.v1.ExternalTransforms.SchemaTransformPayload;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.expansion.service.ExpansionService;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.SchemaCoder;
 import org.apache.beam.sdk.schemas.SchemaTranslation;
@@ -40,34 +44,40 @@ import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.ManagedChannel;
-import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.Server;
-import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.inprocess.InProcessChannelBuilder;
-import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.inprocess.InProcessServerBuilder;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.ManagedChannelBuilder;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Asks Beam's expansion service for the transform as Beam YAML and Python do. */
+/** Asks the launcher's expansion service for the transform as Beam YAML and Python do. */
 class ExpansionServiceTest {
   private static final Schema ORDERS =
       Schema.builder().addInt64Field("id").addInt64Field("total").addInt64Field("items").build();
   private static final Schema PRICES =
       Schema.builder().addInt64Field("id").addNullableInt64Field("price").build();
 
-  private static Server server;
+  private static Process service;
+  private static Path jar;
+  private static int port;
   private static ManagedChannel channel;
   private static Schema configuration;
 
   @BeforeAll
-  static void discover() throws IOException {
+  static void discover(@TempDir Path folder) throws IOException {
     // Google Cloud's options would look for a metadata server.
     assertThrows(
         ClassNotFoundException.class,
         () -> Class.forName("org.apache.beam.sdk.extensions.gcp.options.GcpOptions"));
-    String name = InProcessServerBuilder.generateName();
-    server =
-        InProcessServerBuilder.forName(name).addService(new ExpansionService()).build().start();
-    channel = InProcessChannelBuilder.forName(name).build();
+    jar = UdfJar.of(folder, UdfJar.CDC_3_2, Captures.EXAMPLES.resolve("udf/src"));
+    service =
+        Outcome.process("expansion-service", "--port=0", "--jar", jar.toString())
+            .redirectErrorStream(true)
+            .start();
+    String greeting = service.inputReader().readLine();
+    assertThat(greeting, startsWith("Listening on 127.0.0.1:"));
+    port = Integer.parseInt(greeting.replaceFirst(".*:", ""));
+    channel = ManagedChannelBuilder.forAddress("127.0.0.1", port).usePlaintext().build();
     configuration =
         SchemaTranslation.schemaFromProto(
             ExpansionServiceGrpc.newBlockingStub(channel)
@@ -77,9 +87,11 @@ class ExpansionServiceTest {
   }
 
   @AfterAll
-  static void stop() {
+  static void stop() throws InterruptedException {
+    service.toHandle().destroy();
     channel.shutdownNow();
-    server.shutdownNow();
+    assertThat(service.inputReader().lines().toList(), is(List.of()));
+    assertThat(service.waitFor(), is(0));
   }
 
   /** The {@code config} of the manual's Beam YAML pipeline. */
@@ -166,6 +178,42 @@ class ExpansionServiceTest {
     assertThat(
         schemaOf(response, "errors").getFieldNames(),
         is(ErrorHandling.errorSchema(ORDERS).getFieldNames()));
+  }
+
+  @Test
+  void aJarOfFunctionsIsUsedAndStaged() throws IOException {
+    ExpansionResponse response =
+        expand(
+            """
+            projection: format(CAST(id AS INT), 'n%d') AS label
+            functions:
+              - {name: format, classpath: org.apache.flink.cdc.udf.examples.java.FormatFunctionClass}
+            """);
+
+    assertThat(response.getError(), is(""));
+    assertThat(schemaOf(response, "output").getFieldNames(), is(List.of("label")));
+    var request = ResolveArtifactsRequest.newBuilder();
+    response
+        .getComponents()
+        .getEnvironmentsMap()
+        .values()
+        .forEach(environment -> request.addAllArtifacts(environment.getDependenciesList()));
+    List<String> staged =
+        ArtifactRetrievalServiceGrpc.newBlockingStub(channel)
+            .resolveArtifacts(request.build())
+            .getReplacementsList()
+            .stream()
+            .map(file -> file.getTypePayload().toStringUtf8())
+            .toList();
+    assertThat(staged, hasItem(containsString(jar.toString())));
+  }
+
+  @Test
+  void aPortInUseIsAMistake() {
+    Outcome outcome = Outcome.of("expansion-service", "--port=" + port);
+
+    assertThat(outcome.status(), is(2));
+    assertThat(outcome.err(), containsString("cannot listen on port " + port));
   }
 
   @Test
