@@ -33,5 +33,12 @@
         <module>benchmarks-snapshot</module>
       </modules>
     </profile>
+    <!-- The jar is large and slow to make, so only -Pjob-jar does. -->
+    <profile>
+      <id>job-jar</id>
+      <modules>
+        <module>job-jar</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -23,7 +23,7 @@
       <groupId>dev.beamcdc</groupId>
       <artifactId>beam-cdc-io-files</artifactId>
     </dependency>
-    <!-- Debezium asks for Kafka 4, with which Beam's KafkaIO does not work. -->
+    <!-- Debezium asks for Kafka 4, and must share its client with the Kafka source. -->
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>

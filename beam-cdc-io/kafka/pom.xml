@@ -18,31 +18,6 @@
       <groupId>dev.beamcdc</groupId>
       <artifactId>beam-cdc-io-files</artifactId>
     </dependency>
-    <!-- Without schema registries, Protobuf and Google Cloud: a hundred jars that bytes do not need. -->
-    <dependency>
-      <groupId>org.apache.beam</groupId>
-      <artifactId>beam-sdks-java-io-kafka</artifactId>
-      <version>${beam.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>io.confluent</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.google.cloud.hosted.kafka</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.beam</groupId>
-          <artifactId>beam-sdks-java-extensions-protobuf</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.beam</groupId>
-          <artifactId>beam-sdks-java-expansion-service</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- KafkaIO reads nothing, and says nothing, with a 4.x client. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>

@@ -13,6 +13,7 @@ import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.client.JobInitializationException;
+import org.apache.flink.runtime.rest.util.RestClientException;
 
 /**
  * A job that a Flink cluster has taken.
@@ -35,6 +36,13 @@ record ClusterJob(JobClient client, Configuration settings, Optional<String> res
         throw new RefusedJobException(
             "cannot resume from %s: %s"
                 .formatted(resumedFrom.get(), Throwables.getRootCause(e).getMessage()));
+      }
+      if (Throwables.getRootCause(e) instanceof RestClientException answer) {
+        // The rest of its message is the server's stack trace.
+        throw new RemoteJobException(
+            "the cluster did not take the job: "
+                + answer.toString().lines().findFirst().orElseThrow(),
+            e);
       }
       throw e;
     }

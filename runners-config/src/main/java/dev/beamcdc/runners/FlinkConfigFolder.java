@@ -53,7 +53,7 @@ final class FlinkConfigFolder {
    * Flink's scratch files go here too. They hold rows, so only this user may read them, and Flink
    * is often still tidying up when the process ends.
    */
-  private static Path folderUntilExit() throws IOException {
+  static Path folderUntilExit() throws IOException {
     Path folder = Files.createTempDirectory("beam-cdc-flink");
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> FileUtils.deleteDirectoryQuietly(folder.toFile())));

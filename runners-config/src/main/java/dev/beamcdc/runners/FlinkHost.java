@@ -56,6 +56,7 @@ final class FlinkHost {
     Configuration given = Configuration.fromMap(environment.getConfiguration().toMap());
     Configuration settings = ClusterSettings.complete(options, given, unbounded);
     if (!options.getFilesToStage().isEmpty()) {
+      Staging.fitToCluster(options);
       List<String> jars =
           new ArrayList<>(given.getOptional(PipelineOptions.JARS).orElse(List.of()));
       options.getFilesToStage().forEach(jar -> jars.add(Path.of(jar).toUri().toString()));

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.runtime.messages.webmonitor.JobDetails;
 import org.apache.flink.runtime.rest.RestClient;
 import org.apache.flink.runtime.rest.handler.legacy.messages.ClusterOverviewWithVersion;
@@ -64,6 +66,12 @@ final class FlinkRest implements AutoCloseable {
     get(ClusterConfigurationInfoHeaders.getInstance())
         .forEach(entry -> configuration.setString(entry.getKey(), entry.getValue()));
     return configuration;
+  }
+
+  /** The cluster keeps its answers about failures and checkpoints for a few seconds. */
+  void awaitFreshAnswers() {
+    Uninterruptibles.sleepUninterruptibly(
+        configuration().get(RestOptions.CACHE_CHECKPOINT_STATISTICS_TIMEOUT));
   }
 
   Collection<JobDetails> jobs() {

@@ -32,7 +32,7 @@ final class FlinkStream {
     String run = location(checkpoints.newRun());
     configure(pipeline.getOptions().as(FlinkPipelineOptions.class), run, latest);
     var submitted = new CompletableFuture<JobClient>();
-    var unused = submitted.thenAcceptBoth(stop, (job, request) -> stop(job, run));
+    var unused = submitted.thenCompose(job -> stop.thenCompose(request -> stop(job, run)));
 
     try {
       PipelineResult result = FlinkJobListener.run(pipeline, submitted);
@@ -64,12 +64,16 @@ final class FlinkStream {
     FlinkConfigFolder.attach(options, settings);
   }
 
-  /** A job that is still starting, or whose sink is stuck, takes no savepoint and is cancelled. */
-  private static void stop(JobClient job, String run) {
-    var unused =
-        job.stopWithSavepoint(false, run, SavepointFormatType.NATIVE)
-            .orTimeout(LAST_CHECKPOINT_SECONDS, SECONDS)
-            .exceptionallyCompose(failure -> job.cancel().thenApply(cancelled -> run));
+  /**
+   * Gives the savepoint's path. A job that is still starting, or whose sink is stuck, takes none
+   * and is cancelled.
+   */
+  static CompletableFuture<Optional<String>> stop(JobClient job, String folder) {
+    return job.stopWithSavepoint(false, folder, SavepointFormatType.NATIVE)
+        .thenApply(Optional::of)
+        .orTimeout(LAST_CHECKPOINT_SECONDS, SECONDS)
+        .exceptionallyCompose(
+            failure -> job.cancel().handle((cancelled, ended) -> Optional.empty()));
   }
 
   /** Flink does not decode a URI's escapes. */

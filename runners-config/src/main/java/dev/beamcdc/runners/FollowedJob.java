@@ -1,6 +1,5 @@
 package dev.beamcdc.runners;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.apache.flink.configuration.CheckpointingOptions.SAVEPOINT_DIRECTORY;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -12,7 +11,6 @@ import java.util.function.Supplier;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.rest.messages.JobExceptionsInfoWithHistory.RootExceptionInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class FollowedJob implements RemoteJob {
   private static final Duration INTERVAL = Duration.ofMillis(500);
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
-  private static final long LAST_CHECKPOINT_SECONDS = 60;
 
   private final ClusterJob job;
   private final JobID id;
@@ -48,10 +45,17 @@ final class FollowedJob implements RemoteJob {
   @Override
   public Optional<MetricResults> follow(Follower follower) {
     CompletableFuture<?> stop = follower.stopRequest();
-    var unused = stop.thenRun(this::stop);
+    CompletableFuture<Optional<String>> savepoint = stop.thenCompose(request -> stop());
     JobStatus end;
     try (FlinkRest cluster = connection.get()) {
       end = awaitEnd(cluster, follower);
+      if (end == JobStatus.FINISHED && stop.isDone() && savepoint.join().isPresent()) {
+        resumePoint = savepoint.join();
+      } else if (end != JobStatus.FINISHED || job.checkpoints()) {
+        // A checkpoint that the cluster still names may have been replaced, and removed.
+        cluster.awaitFreshAnswers();
+        look(cluster, follower);
+      }
     } finally {
       resumePoint.ifPresent(point -> follower.tell("To resume, add --savepointPath=" + point));
     }
@@ -97,7 +101,6 @@ final class FollowedJob implements RemoteJob {
     }
   }
 
-  /** Asks for the status first, so that the rest is final if that is. */
   private JobStatus look(FlinkRest cluster, Follower follower) {
     JobStatus status = cluster.status(id);
     follower.status(status.name().toLowerCase(Locale.ROOT));
@@ -125,17 +128,9 @@ final class FollowedJob implements RemoteJob {
     }
   }
 
-  /** A job that is starting, or whose sink is stuck, takes no savepoint and is cancelled. */
-  private void stop() {
-    CompletableFuture<String> savepoint =
-        job.checkpoints()
-            ? job.client()
-                .stopWithSavepoint(
-                    false, job.settings().get(SAVEPOINT_DIRECTORY), SavepointFormatType.CANONICAL)
-            : CompletableFuture.failedFuture(new UnsupportedOperationException());
-    var unused =
-        savepoint
-            .orTimeout(LAST_CHECKPOINT_SECONDS, SECONDS)
-            .exceptionallyCompose(failure -> job.client().cancel().thenApply(cancelled -> ""));
+  private CompletableFuture<Optional<String>> stop() {
+    return job.checkpoints()
+        ? FlinkStream.stop(job.client(), job.settings().get(SAVEPOINT_DIRECTORY))
+        : job.client().cancel().handle((cancelled, failure) -> Optional.empty());
   }
 }

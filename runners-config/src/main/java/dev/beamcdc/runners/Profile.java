@@ -26,7 +26,8 @@ public enum Profile {
     void complete(PipelineOptions options) {
       FlinkPipelineOptions flink = options.as(FlinkPipelineOptions.class);
       checkArgument(
-          flink.getFlinkMaster().equals("[local]"), "--flinkMaster needs --profile flink-cluster");
+          flink.getFlinkMaster().equals("[local]") && flink.getSavepointPath() == null,
+          "--flinkMaster and --savepointPath need --profile flink-cluster");
       FlinkConfigFolder.attach(flink, Settings.load(this + ".flink"));
     }
 

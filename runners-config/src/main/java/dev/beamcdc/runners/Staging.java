@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.base.Splitter;
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
@@ -42,22 +41,26 @@ public final class Staging {
   }
 
   /**
-   * A cluster has Flink's own jars. It tells uploads apart by name, and would keep one of two that
-   * share theirs.
+   * A cluster has Flink's own jars. The rest go under plain names of their own, since it tells
+   * uploads apart by name and mangles some characters.
    */
   static void fitToCluster(FlinkPipelineOptions options) {
-    Set<String> names = new HashSet<>();
-    List<String> files = new ArrayList<>();
-    for (String file : new LinkedHashSet<>(files(options))) {
-      String name = new File(file).getName();
-      if (name.endsWith(".jar") && !names.add(name)) {
-        throw new RefusedJobException("two jars are named " + name + "; rename one");
+    List<String> uploads = new ArrayList<>();
+    try {
+      Path links = FlinkConfigFolder.folderUntilExit();
+      for (String file : files(options)) {
+        Path path = Path.of(file).toAbsolutePath();
+        if (Files.isDirectory(path)) {
+          uploads.add(file);
+        } else if (!IN_EVERY_CLUSTER.matcher(String.valueOf(path.getFileName())).matches()) {
+          Path link = links.resolve(uploads.size() + ".jar");
+          uploads.add(Files.createSymbolicLink(link, path).toString());
+        }
       }
-      if (!IN_EVERY_CLUSTER.matcher(name).matches()) {
-        files.add(file);
-      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    options.setFilesToStage(files);
+    options.setFilesToStage(uploads);
   }
 
   private static List<String> files(FileStagingOptions options) {

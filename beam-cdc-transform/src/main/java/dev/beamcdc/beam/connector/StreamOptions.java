@@ -5,7 +5,6 @@ import org.apache.beam.sdk.options.DefaultValueFactory;
 import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.Hidden;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.jspecify.annotations.Nullable;
 
 /** What the launcher and the connectors of a streaming job tell each other. */
 @Hidden
@@ -15,13 +14,6 @@ public interface StreamOptions extends PipelineOptions {
   String getStreamId();
 
   void setStreamId(String id);
-
-  @Description(
-      "What the source noted when the graph was last built. It may set new notes as it expands."
-          + " Null if nobody stores them.")
-  @Nullable String getSourceNotes();
-
-  void setSourceNotes(@Nullable String notes);
 
   @Description("Set by a sink that leaves files for each bundle, and so wants few bundles.")
   @Default.Boolean(false)

@@ -25,7 +25,6 @@ record Manifest(
     int version,
     String streamId,
     Map<String, String> settings,
-    String sourceNotes,
     Set<String> statefulSteps,
     boolean checkpointed) {
   private static final int VERSION = 1;
@@ -33,7 +32,7 @@ record Manifest(
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
 
   static Manifest ofNewStream() {
-    return new Manifest(VERSION, UUID.randomUUID().toString(), Map.of(), "", Set.of(), false);
+    return new Manifest(VERSION, UUID.randomUUID().toString(), Map.of(), Set.of(), false);
   }
 
   static Manifest read(Path file) throws IOException {
@@ -51,12 +50,12 @@ record Manifest(
     }
   }
 
-  Manifest forRun(Map<String, String> newSettings, String notes, Set<String> steps) {
-    return new Manifest(version, streamId, newSettings, notes, steps, checkpointed);
+  Manifest forRun(Map<String, String> newSettings, Set<String> steps) {
+    return new Manifest(version, streamId, newSettings, steps, checkpointed);
   }
 
   Manifest withCheckpoint() {
-    return new Manifest(version, streamId, settings, sourceNotes, statefulSteps, true);
+    return new Manifest(version, streamId, settings, statefulSteps, true);
   }
 
   /** A crash leaves the old file or the new one. */

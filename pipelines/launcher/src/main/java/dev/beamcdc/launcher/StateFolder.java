@@ -1,7 +1,5 @@
 package dev.beamcdc.launcher;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.beamcdc.beam.connector.StreamOptions;
@@ -52,7 +50,6 @@ final class StateFolder implements AutoCloseable {
       manifest = Manifest.read(folder.resolve(MANIFEST));
     }
     options.setStreamId(manifest.streamId());
-    options.setSourceNotes(changedSettings().isEmpty() ? manifest.sourceNotes() : "");
   }
 
   /**
@@ -90,8 +87,7 @@ final class StateFolder implements AutoCloseable {
     if (manifest.checkpointed() && !gone.isEmpty()) {
       throw refusal("it holds the state of steps that the job no longer has, " + gone);
     }
-    String notes = pipeline.getOptions().as(StreamOptions.class).getSourceNotes();
-    manifest = manifest.forRun(settings, requireNonNullElse(notes, ""), steps);
+    manifest = manifest.forRun(settings, steps);
     manifest.write(folder.resolve(MANIFEST));
     // Checkpoints hold rows.
     Files.createDirectories(

@@ -137,10 +137,8 @@ class StreamingTest {
 
     assertThat(log(), job.waitFor(), is(0));
     assertThat(Items.table(broker, out), is(Map.of(1, "A", 3, "C", 4, "d!")));
-    assertThat(
-        log(),
-        stringContainsInOrder(
-            "Resuming from", "new partitions", "Starting again in 1 s", "goes on from here"));
+    assertThat(log(), stringContainsInOrder("Resuming from", "goes on from here"));
+    assertThat(log(), not(containsString("Starting again")));
     try (Stream<Path> files = Files.walk(folder.resolve("bad"))) {
       assertThat(files.filter(Files::isRegularFile).count(), is(1L));
     }

@@ -1,23 +1,17 @@
 package dev.beamcdc.io.debezium;
 
-import static com.google.common.base.Preconditions.checkState;
-import static java.util.Objects.requireNonNullElse;
-
+import dev.beamcdc.beam.connector.SecretSettings;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.util.SerializableUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A database's log as a Beam source. It holds only a number that finds its settings among the
- * pipeline's options, because Flink stores a source in its checkpoints and resumes with that copy:
- * a password would lie on disk, and edited settings would be ignored.
+ * A database's log as a Beam source. Flink stores it in checkpoints, so it holds only a number that
+ * finds its settings in {@link SecretSettings}.
  */
 final class CaptureSource extends UnboundedSource<Chunk, Mark> {
   private static final long serialVersionUID = 1;
@@ -29,14 +23,7 @@ final class CaptureSource extends UnboundedSource<Chunk, Mark> {
   }
 
   static CaptureSource of(Settings settings, PipelineOptions options) {
-    List<String> all = new ArrayList<>(settingsIn(options));
-    all.add(Base64.getEncoder().encodeToString(SerializableUtils.serializeToByteArray(settings)));
-    options.as(CaptureOptions.class).setBeamCdcCaptures(all);
-    return new CaptureSource(all.size() - 1);
-  }
-
-  private static List<String> settingsIn(PipelineOptions options) {
-    return requireNonNullElse(options.as(CaptureOptions.class).getBeamCdcCaptures(), List.of());
+    return new CaptureSource(SecretSettings.add(options, settings));
   }
 
   @Override
@@ -46,10 +33,7 @@ final class CaptureSource extends UnboundedSource<Chunk, Mark> {
 
   @Override
   public UnboundedReader<Chunk> createReader(PipelineOptions options, @Nullable Mark mark) {
-    List<String> all = settingsIn(options);
-    checkState(number < all.size(), "run the pipeline with the options that it was created with");
-    byte[] bytes = Base64.getDecoder().decode(all.get(number));
-    var settings = (Settings) SerializableUtils.deserializeFromByteArray(bytes, "settings");
+    Settings settings = SecretSettings.get(options, number, Settings.class);
     return new Reader(new Capture(settings, mark == null ? Progress.NONE : mark.progress()));
   }
 

@@ -16,6 +16,10 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Asks a cluster about partitions and their offsets. */
 record Partitions(Admin admin) {
+  String clusterId() throws InterruptedException, ExecutionException {
+    return admin.describeCluster().clusterId().get();
+  }
+
   Set<String> topicNames() throws InterruptedException, ExecutionException {
     return admin.listTopics().names().get();
   }

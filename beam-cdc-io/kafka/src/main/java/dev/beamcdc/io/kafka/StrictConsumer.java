@@ -29,16 +29,10 @@ final class StrictConsumer extends KafkaConsumer<byte[], byte[]> {
     return cluster.open(() -> new StrictConsumer(cluster, starts));
   }
 
-  /** KafkaIO then seeks again if it has a checkpoint. */
   @Override
   public void assign(Collection<TopicPartition> partitions) {
     super.assign(partitions);
-    starts.forEach(
-        (partition, offset) -> {
-          if (partitions.contains(partition)) {
-            seek(partition, offset);
-          }
-        });
+    starts.forEach(this::seek);
   }
 
   @Override
@@ -50,15 +44,9 @@ final class StrictConsumer extends KafkaConsumer<byte[], byte[]> {
           "Kafka no longer has the next record of "
               + e.offsetOutOfRangePartitions()
               + ": it was deleted before the job read it, or the topic was made anew."
-              + " To go on without it, start over with a new state-dir");
+              + " To go on without it, start over without the checkpoint");
     } catch (ApiException e) {
       throw cluster.failure("cannot read from", e);
     }
-  }
-
-  @Override
-  @SuppressWarnings("deprecation") // KafkaIO calls this one.
-  public ConsumerRecords<byte[], byte[]> poll(long timeoutMillis) {
-    return poll(Duration.ofMillis(timeoutMillis));
   }
 }

@@ -1,6 +1,5 @@
 package dev.beamcdc.io.kafka;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -12,7 +11,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.google.common.base.Throwables;
 import dev.beamcdc.beam.ChangeBatchCoder;
-import dev.beamcdc.beam.connector.StreamOptions;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.FinalTable;
@@ -39,12 +37,9 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.io.kafka.KafkaIO;
-import org.apache.beam.sdk.runners.TransformHierarchy;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -262,15 +257,6 @@ class KafkaChangesTest {
   }
 
   @Test
-  void anotherClustersOffsetsAreRefused() {
-    String notes = new ReadPlan("one", List.of(Map.of(new TopicPartition("t", 3), 7L))).notes();
-
-    assertThat(ReadPlan.parse(notes, "one").covers(new TopicPartition("t", 3)), is(true));
-    assertThat(
-        failure(() -> ReadPlan.parse(notes, "two")), containsString("another Kafka cluster"));
-  }
-
-  @Test
   void declaredTypesApplyAndARoutedKeyKeepsItsColumns(@TempDir Path folder) throws IOException {
     String topic = broker.newTopic(1);
     Path sql =
@@ -331,31 +317,5 @@ class KafkaChangesTest {
     assertThat(
         failure(() -> write(sink.withProperties(Map.of("max.request.size", "9000000")), large)),
         containsString("cannot write the topic"));
-  }
-
-  @Test
-  void theSourceThatTheLauncherCheckpointsHoldsNoSecret() {
-    broker.createTopic("guarded", 1);
-    assertThat(storedSource(""), not(containsString("hunter2")));
-    assertThat("remote workers need it", storedSource(null), containsString("hunter2"));
-  }
-
-  private static String storedSource(String notes) {
-    Pipeline pipeline = Pipeline.create();
-    pipeline.getOptions().as(StreamOptions.class).setSourceNotes(notes);
-    pipeline.apply(source("guarded").withProperties(Map.of("ssl.key.password", "hunter2")));
-    var stored = new StringBuilder();
-    pipeline.traverseTopologically(
-        new Pipeline.PipelineVisitor.Defaults() {
-          @Override
-          public CompositeBehavior enterCompositeTransform(TransformHierarchy.Node node) {
-            if (node.getTransform() instanceof KafkaIO.Read<?, ?> read) {
-              stored.append(new String(SerializableUtils.serializeToByteArray(read), ISO_8859_1));
-            }
-            return CompositeBehavior.ENTER_TRANSFORM;
-          }
-        });
-    assertThat(stored.toString(), containsString("guarded"));
-    return stored.toString();
   }
 }

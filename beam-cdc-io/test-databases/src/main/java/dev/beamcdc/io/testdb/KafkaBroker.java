@@ -33,21 +33,32 @@ import org.apache.kafka.common.utils.Utils;
 
 /** A Kafka broker inside this process, on free loopback ports. It creates no topic by itself. */
 public final class KafkaBroker implements AutoCloseable {
+  private static final String USERS = "listener.name.sasl_plaintext.plain.sasl.jaas.config";
+
   private final Path folder;
   private final String address;
+  private final String guardedAddress;
   private final Map<String, String> settings;
   private KafkaRaftServer server;
 
-  private KafkaBroker(Path folder, int port, int controllerPort) {
+  private KafkaBroker(Path folder, int port, int guardedPort, int controllerPort) {
     this.folder = folder;
     this.address = "127.0.0.1:" + port;
+    this.guardedAddress = "127.0.0.1:" + guardedPort;
     Map<String, String> settings = new HashMap<>();
     settings.put("process.roles", "broker,controller");
     settings.put("node.id", "1");
     settings.put("controller.quorum.voters", "1@127.0.0.1:" + controllerPort);
     settings.put("controller.listener.names", "CONTROLLER");
     settings.put(
-        "listeners", "PLAINTEXT://" + address + ",CONTROLLER://127.0.0.1:" + controllerPort);
+        "listeners",
+        "PLAINTEXT://%s,SASL_PLAINTEXT://%s,CONTROLLER://127.0.0.1:%s"
+            .formatted(address, guardedAddress, controllerPort));
+    settings.put(
+        "listener.security.protocol.map",
+        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+    settings.put("sasl.enabled.mechanisms", "PLAIN");
+    settings.put(USERS, users(DatabaseServer.PASSWORD));
     settings.put("log.dirs", folder.toString());
     settings.put("auto.create.topics.enable", "false");
     settings.put("offsets.topic.replication.factor", "1");
@@ -83,13 +94,16 @@ public final class KafkaBroker implements AutoCloseable {
               .formatted(Uuid.randomUuid(), Uuid.randomUuid()),
           UTF_8);
       int port;
+      int guardedPort;
       int controllerPort;
       try (var first = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-          var second = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+          var second = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+          var third = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
         port = first.getLocalPort();
-        controllerPort = second.getLocalPort();
+        guardedPort = second.getLocalPort();
+        controllerPort = third.getLocalPort();
       }
-      return new KafkaBroker(folder, port, controllerPort);
+      return new KafkaBroker(folder, port, guardedPort, controllerPort);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -98,6 +112,22 @@ public final class KafkaBroker implements AutoCloseable {
   /** The value of {@code bootstrap.servers}. */
   public String address() {
     return address;
+  }
+
+  /** An address that asks by SASL PLAIN for the user and password of {@link DatabaseServer}. */
+  public String guardedAddress() {
+    return guardedAddress;
+  }
+
+  /** Restarts the broker, and its guarded address then takes this password alone. */
+  public void changePassword(String password) {
+    settings.put(USERS, users(password));
+    restart();
+  }
+
+  private static String users(String password) {
+    return "org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=\"%s\";"
+        .formatted(DatabaseServer.USERNAME, password);
   }
 
   /** Stops the broker and starts it again, with its data and on the same ports. */

@@ -1,0 +1,69 @@
+package dev.beamcdc.io.kafka;
+
+import com.google.common.collect.Maps;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells a consumer group of checkpointed offsets. A failure loses nothing, since a job resumes from
+ * its checkpoint, and the next commit makes up for it.
+ */
+final class GroupCommits {
+  private static final Logger LOG = LoggerFactory.getLogger(GroupCommits.class);
+  private static final Duration LAST_WAIT = Duration.ofSeconds(5);
+
+  private volatile Map<TopicPartition, OffsetAndMetadata> stored = Map.of();
+  private Map<TopicPartition, OffsetAndMetadata> sent = Map.of();
+  private Map<TopicPartition, OffsetAndMetadata> taken = Map.of();
+  private boolean warned;
+
+  /** Any thread may call this. The other methods are for the consumer's. */
+  void add(Map<TopicPartition, Long> offsets) {
+    stored = Map.copyOf(Maps.transformValues(offsets, OffsetAndMetadata::new));
+  }
+
+  /** Also repeats offsets that are unchanged, or Kafka would forget those of an idle job. */
+  @SuppressWarnings("ReferenceEquality")
+  void send(Consumer<?, ?> consumer) {
+    if (stored != sent) {
+      sent = stored;
+      consumer.commitAsync(sent, this::answered);
+    }
+  }
+
+  void sendAndWait(Consumer<?, ?> consumer) {
+    try {
+      if (!stored.equals(taken)) {
+        consumer.commitSync(stored, LAST_WAIT);
+      }
+    } catch (KafkaException e) {
+      warn(e);
+    }
+  }
+
+  private void answered(
+      Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable Exception failure) {
+    if (failure == null) {
+      taken = offsets;
+    } else {
+      warn(failure);
+    }
+  }
+
+  private void warn(Exception failure) {
+    if (!warned
+        && !(failure instanceof RetriableException || failure instanceof InterruptException)) {
+      warned = true;
+      LOG.warn("Kafka does not take the group's offsets: {}", failure.getClass().getSimpleName());
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package dev.beamcdc.io.kafka;
+
+import com.google.common.collect.Maps;
+import dev.beamcdc.change.ChangeException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
+import org.apache.beam.sdk.io.UnboundedSource.UnboundedReader;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a {@link TopicSource}'s partitions. A record's timestamp is the time of its reading. */
+final class TopicReader extends UnboundedReader<TopicRecord> {
+  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(10);
+
+  /** The runner's thread has checkpoints and other shares to see to. */
+  private static final Duration LONGEST_WAIT = Duration.ofMillis(20);
+
+  private final TopicSource source;
+  private final TopicSource.Settings settings;
+  private final Predicate<TopicPartition> owned;
+  private final String clusterId;
+  private final Map<TopicPartition, Long> next;
+  private final GroupCommits commits = new GroupCommits();
+  private @Nullable StrictConsumer consumer;
+  private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
+  private @Nullable TopicRecord current;
+  private Instant time = Instant.now();
+  private long nextLook = System.nanoTime();
+
+  TopicReader(
+      TopicSource source,
+      TopicSource.Settings settings,
+      Predicate<TopicPartition> owned,
+      Offsets from) {
+    this.source = source;
+    this.settings = settings;
+    this.owned = owned;
+    this.clusterId = from.clusterId();
+    this.next = new HashMap<>(from.next());
+  }
+
+  @Override
+  public boolean start() {
+    return advance();
+  }
+
+  @Override
+  public boolean advance() {
+    current = null;
+    if (!fetched.hasNext()) {
+      fetch();
+    }
+    if (!fetched.hasNext()) {
+      return false;
+    }
+    ConsumerRecord<byte[], byte[]> record = fetched.next();
+    next.put(new TopicPartition(record.topic(), record.partition()), record.offset() + 1);
+    current =
+        new TopicRecord(
+            record.topic(), record.partition(), record.offset(), record.key(), record.value());
+    return true;
+  }
+
+  private void fetch() {
+    if (System.nanoTime() - nextLook >= 0) {
+      look();
+      nextLook = System.nanoTime() + BETWEEN_LOOKS.toNanos();
+    }
+    if (consumer != null) {
+      commits.send(consumer);
+      fetched = consumer.poll(LONGEST_WAIT).iterator();
+    }
+    time = Instant.ofEpochMilli(Math.max(time.getMillis(), System.currentTimeMillis()));
+  }
+
+  /** A consumer says nothing of a new partition, nor of a cluster that is out of reach. */
+  private void look() {
+    Map<TopicPartition, Long> added =
+        settings.cluster().ask(admin -> newPartitions(new Partitions(admin)));
+    if (consumer != null && added.isEmpty()) {
+      return;
+    }
+    close();
+    next.putAll(added);
+    Map<TopicPartition, Long> wanted = wanted();
+    if (!wanted.isEmpty()) {
+      consumer = StrictConsumer.open(settings.cluster(), wanted);
+      consumer.assign(wanted.keySet());
+    }
+  }
+
+  /** All that a partition got since the job first ran is news. */
+  private Map<TopicPartition, Long> newPartitions(Partitions partitions)
+      throws InterruptedException, ExecutionException {
+    if (!partitions.clusterId().equals(clusterId)) {
+      throw new ChangeException(
+          "the job's checkpoint holds the offsets of another Kafka cluster; start over without it");
+    }
+    List<TopicPartition> added =
+        partitions.of(settings.topics()).stream()
+            .filter(partition -> owned.test(partition) && !next.containsKey(partition))
+            .toList();
+    return partitions.offsets(added, OffsetSpec.earliest());
+  }
+
+  /** The offsets of a topic that the job no longer names are kept, in case it does again. */
+  private Map<TopicPartition, Long> wanted() {
+    return Map.copyOf(Maps.filterKeys(next, it -> settings.topics().includes(it.topic())));
+  }
+
+  @Override
+  public TopicSource.Mark getCheckpointMark() {
+    if (consumer != null && !fetched.hasNext()) {
+      passGaps(consumer);
+    }
+    Map<TopicPartition, Long> toCommit = wanted();
+    return new TopicSource.Mark(
+        new Offsets(clusterId, next), settings.commits() ? () -> commits.add(toCommit) : () -> {});
+  }
+
+  /**
+   * Transactions' markers take offsets too, and retention that removes only those loses nothing.
+   */
+  private void passGaps(StrictConsumer drained) {
+    for (TopicPartition partition : drained.assignment()) {
+      try {
+        next.put(partition, drained.position(partition, Duration.ZERO));
+      } catch (TimeoutException e) {
+        // Its leader has changed. The offset after its last record is still right.
+      }
+    }
+  }
+
+  @Override
+  public TopicRecord getCurrent() {
+    if (current == null) {
+      throw new NoSuchElementException();
+    }
+    return current;
+  }
+
+  @Override
+  public Instant getCurrentTimestamp() {
+    return time;
+  }
+
+  @Override
+  public Instant getWatermark() {
+    return time;
+  }
+
+  @Override
+  public TopicSource getCurrentSource() {
+    return source;
+  }
+
+  @Override
+  public void close() {
+    if (consumer != null) {
+      try (StrictConsumer closing = consumer) {
+        consumer = null;
+        commits.sendAndWait(closing);
+      }
+    }
+  }
+}
