@@ -12,6 +12,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <beam.version>2.77.0</beam.version>
     <exec.mainClass>com.example.MaskCustomers</exec.mainClass>
   </properties>
 
@@ -34,8 +35,13 @@
     </dependency>
     <dependency>
       <groupId>org.apache.beam</groupId>
+      <artifactId>beam-sdks-java-core</artifactId>
+      <version>${beam.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
       <artifactId>beam-runners-direct-java</artifactId>
-      <version>2.77.0</version>
+      <version>${beam.version}</version>
       <scope>runtime</scope>
     </dependency>
     <!-- Beam logs through SLF4J, which complains if it finds no logger. -->

@@ -45,7 +45,12 @@ public final class BeamTypes {
   public static Field toColumn(Schema.Field field) {
     FieldType type = field.getType();
     return new Field(
-        field.getName(), toCdc(type, TYPE_OPTION, field.getOptions()), type.getNullable());
+        field.getName(), toCdc(type, TYPE_OPTION, field.getOptions()), isNullable(type));
+  }
+
+  /** The result of Beam's own getter changed type after 2.70.0, and one jar must link with both. */
+  private static boolean isNullable(FieldType type) {
+    return type.withNullable(true).equals(type);
   }
 
   private static FieldType toBeam(Field field, String option, Options.Builder options) {
@@ -71,14 +76,14 @@ public final class BeamTypes {
     return switch (type.getTypeName()) {
       case ARRAY, ITERABLE -> {
         FieldType element = requireNonNull(type.getCollectionElementType());
-        yield DataType.array(toCdc(element, option + ":element", options), element.getNullable());
+        yield DataType.array(toCdc(element, option + ":element", options), isNullable(element));
       }
       case MAP -> {
         FieldType value = requireNonNull(type.getMapValueType());
         yield DataType.map(
             toCdc(requireNonNull(type.getMapKeyType()), option + ":key", options),
             toCdc(value, option + ":value", options),
-            value.getNullable());
+            isNullable(value));
       }
       case ROW -> DataType.row(toColumns(requireNonNull(type.getRowSchema())));
       default ->

@@ -20,8 +20,7 @@ public final class RecordKey {
     }
     JsonNode json = Json.tree(key);
     JsonNode columns = json.path("schema").has("fields") ? json.path("payload") : json;
-    return columns
-        .propertyStream()
+    return columns.properties().stream()
         .map(Map.Entry::getKey)
         .filter(name -> !name.equals(TABLE_MEMBER))
         .toList();

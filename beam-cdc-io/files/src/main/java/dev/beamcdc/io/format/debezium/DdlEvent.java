@@ -2,6 +2,7 @@ package dev.beamcdc.io.format.debezium;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Streams;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Origin;
 import dev.beamcdc.change.Position;
@@ -103,7 +104,7 @@ final class DdlEvent {
 
   private static Declaration declaration(JsonNode table) {
     List<String> key =
-        table.path("primaryKeyColumnNames").valueStream().map(JsonNode::asText).toList();
+        Streams.stream(table.path("primaryKeyColumnNames")).map(JsonNode::asText).toList();
     List<String> unsigned = new ArrayList<>();
     for (JsonNode column : table.path("columns")) {
       String type = column.path("typeName").asText().toUpperCase(Locale.ROOT);

@@ -3,6 +3,7 @@ package dev.beamcdc.io.format.debezium;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Streams;
 import dev.beamcdc.change.BeforeImage;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Position;
@@ -88,7 +89,7 @@ final class PlainEvents {
           case "source" -> parts.source = Source.read(in);
           case "op" -> parts.op = RecentNames.read(in);
           case Extension.NAME -> parts.extension = Extension.read(in);
-          case KEY -> parts.key = Json.tree(in).valueStream().map(JsonNode::asText).toList();
+          case KEY -> parts.key = Streams.stream(Json.tree(in)).map(JsonNode::asText).toList();
           default -> in.skipChildren();
         }
       }

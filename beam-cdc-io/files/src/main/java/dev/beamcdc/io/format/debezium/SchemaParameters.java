@@ -74,7 +74,8 @@ final class SchemaParameters {
       throws JsonProcessingException {
     Map<String, String> texts = new LinkedHashMap<>();
     JSON.readTree(parameters.path(name).asText())
-        .forEachEntry((key, text) -> texts.put(key, text.asText()));
+        .properties()
+        .forEach(entry -> texts.put(entry.getKey(), entry.getValue().asText()));
     return texts;
   }
 }
