@@ -113,7 +113,10 @@ class DataflowTest {
         is(yaml.contains("parallelism: 2") ? 2 : 4));
     assertThat(option(job, "numberOfWorkerHarnessThreads").asInt(), is(live ? 16 : 0));
     assertThat(job.toString(), not(containsString(DatabaseServer.PASSWORD)));
-    assertThat(job.findValues("display_data").toString(), not(containsString("beamCdcCaptures")));
+    assertThat(option(job, "beamCdcSecrets").size(), is(live ? 1 : 0));
+    assertThat(
+        job.findValues("display_data").toString(),
+        allOf(containsString("tempLocation"), not(containsString("beamCdcSecrets"))));
     if (hasFunctions) {
       assertThat(
           cloud.uploads, hasItems(containsString("/functions-"), containsString("/sqlite-")));
