@@ -37,6 +37,7 @@ import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatistic
 import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatisticsHeaders;
 import org.apache.flink.runtime.rest.messages.job.JobStatusInfoHeaders;
 import org.apache.flink.runtime.rest.util.RestClientException;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JacksonException;
 import org.apache.flink.util.ConfigurationException;
 import org.apache.flink.util.concurrent.Executors;
 
@@ -137,17 +138,19 @@ final class FlinkRest implements AutoCloseable {
           .join();
     } catch (IOException | CompletionException e) {
       throw new RemoteJobException(
-          "cannot use the Flink cluster at " + address + ": " + reason(Throwables.getRootCause(e)),
+          "cannot use the Flink cluster at %s: %s. Check that it runs, and that this is its REST port"
+              .formatted(address, reason(Throwables.getRootCause(e))),
           e);
     }
   }
 
   private static String reason(Throwable cause) {
-    String what =
-        cause instanceof TimeoutException
-            ? "no answer in " + PATIENCE_SECONDS + " s"
-            : String.valueOf(cause.getMessage()).lines().findFirst().orElse("no answer");
-    return what + ". Check that it runs, and that this is its REST port";
+    if (cause instanceof TimeoutException) {
+      return "no answer in " + PATIENCE_SECONDS + " s";
+    }
+    return cause instanceof JacksonException
+        ? "the answer is not Flink's"
+        : String.valueOf(cause.getMessage()).lines().findFirst().orElse("no answer");
   }
 
   @Override

@@ -61,6 +61,9 @@ final class FlinkSession {
     if (NONE.equals(options.getSavepointPath())) {
       options.setSavepointPath(null);
     }
+    if (!unbounded && options.getSavepointPath() != null) {
+      throw new RefusedJobException("this source ends, so the job cannot resume from a savepoint");
+    }
     if (options.getParallelism() == -1) {
       options.setParallelism(given.get(CoreOptions.DEFAULT_PARALLELISM));
     }

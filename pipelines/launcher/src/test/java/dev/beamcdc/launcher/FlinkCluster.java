@@ -44,6 +44,7 @@ final class FlinkCluster implements AutoCloseable {
       taskmanager.host: 127.0.0.1
       taskmanager.bind-host: 127.0.0.1
       taskmanager.numberOfTaskSlots: 2
+      taskmanager.network.sort-shuffle.min-buffers: 64
       taskmanager.cpu.cores: 2
       taskmanager.memory.task.heap.size: 512m
       taskmanager.memory.task.off-heap.size: 0m

@@ -10,6 +10,7 @@ import dev.beamcdc.io.testdb.DatabaseServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -61,6 +62,20 @@ class JobJarIT {
   }
 
   @Test
+  void eachJobOfATaskManagerCanLoadTheModelsNativeLibraries() throws Exception {
+    Path copy = Files.createDirectory(folder.resolve("embeddings"));
+    for (String name : List.of("pipeline.yaml", "events.jsonl")) {
+      Files.copy(Captures.EXAMPLES.resolve("embeddings").resolve(name), copy.resolve(name));
+    }
+
+    for (int job = 0; job < 2; job++) {
+      assertThat(
+          flink("run", JAR, "run", absolute(copy.resolve("pipeline.yaml"))).end(0),
+          containsString("support.tickets     7        7"));
+    }
+  }
+
+  @Test
   void aMistakeFailsTheCommand() throws Exception {
     assertThat(
         flink("run", JAR, "run", UDF_EXAMPLE).end(1),
@@ -92,6 +107,9 @@ class JobJarIT {
             .end(0)
             .replaceFirst("(?s).*Path: (\\S+).*", "$1");
     change(route, 2);
+    assertThat(
+        flink("run", "-d", "-s", savepoint + "-gone", storage, JAR, "run", file).end(1),
+        containsString("beam-cdc: cannot resume from " + savepoint + "-gone"));
     Started second = flink("run", "-d", "-s", savepoint, storage, JAR, "run", file);
     assertThat(second.end(0), containsString("Resuming from " + savepoint));
     second.await(() -> hasCaughtUp(route, 2) && cluster.checkpoints("orders", "restored") > 0);

@@ -22,7 +22,7 @@ final class MiniLm implements ModelClient.TextEmbedding {
     // that.
     System.setProperty("OPT_OUT_TRACKING", "true");
     System.setProperty("ai.djl.offline", "true");
-    return new AllMiniLmL6V2QuantizedEmbeddingModel(Runnable::run);
+    return TokenizerLibrary.loadedBy(() -> new AllMiniLmL6V2QuantizedEmbeddingModel(Runnable::run));
   }
 
   @Override
