@@ -34,6 +34,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/beamcdc-job.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <!-- A cluster has these, and its own copies would win anyway. -->
                 <excludes>
