@@ -77,6 +77,17 @@ class ExamplesTest {
   }
 
   @Test
+  void theLiveExampleNamesEachVariableThatIsNotSet() {
+    Outcome outcome =
+        Outcome.of("check", Captures.EXAMPLES.resolve("postgres-to-postgres.yaml").toString());
+
+    assertThat(outcome.status(), is(2));
+    assertThat(
+        outcome.err().lines().filter(line -> line.endsWith("DB_PASSWORD is not set")).toList(),
+        hasSize(2));
+  }
+
+  @Test
   void theManualsPipelineFileRuns() throws IOException {
     Path file =
         Files.writeString(folder.resolve("shop.yaml"), blocks("docs/running.md", "yaml").get(0));

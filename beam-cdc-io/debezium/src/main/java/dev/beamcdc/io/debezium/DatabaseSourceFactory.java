@@ -97,6 +97,8 @@ public abstract sealed class DatabaseSourceFactory implements SourceFactory {
   @Override
   public ReadDatabaseChanges create(ConnectorOptions options) {
     YamlMap block = options.block();
+    // Read first, so that its mistake is noted even if a required key's ends the reading.
+    String password = block.get("password", YamlText::text).orElse("");
     YamlText tables = block.required("tables");
     TablePattern.parse(tables.source());
     // Each call can fail for one value only, so that the mistake points at it.
@@ -105,9 +107,7 @@ public abstract sealed class DatabaseSourceFactory implements SourceFactory {
         reading(
                 block.required("hostname"),
                 host -> DatabaseChanges.read(vendor, host.strip(), tables.text()))
-            .withCredentials(
-                block.required("username").text(),
-                block.get("password", YamlText::text).orElse(""));
+            .withCredentials(block.required("username").text(), password);
     for (String key : block.keys()) {
       ReadDatabaseChanges before = read;
       read = block.get(key, value -> set(before, key, value)).orElse(read);
