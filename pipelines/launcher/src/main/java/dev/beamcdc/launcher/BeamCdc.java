@@ -9,6 +9,7 @@ import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Set;
 import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -93,10 +94,25 @@ public final class BeamCdc {
 
   private static int refuseCall(ParameterException mistake) {
     PrintWriter err = mistake.getCommandLine().getErr();
-    err.println("beam-cdc: " + mistake.getMessage());
-    UnmatchedArgumentException.printSuggestions(mistake, err);
+    if (mistake instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption()) {
+      err.println(
+          "beam-cdc: " + unexpected(unmatched.getUnmatched().get(0), mistake.getCommandLine()));
+    } else {
+      err.println("beam-cdc: " + mistake.getMessage());
+      UnmatchedArgumentException.printSuggestions(mistake, err);
+    }
     err.println("See '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
     return ExitCode.USAGE;
+  }
+
+  private static String unexpected(String word, CommandLine command) {
+    Set<String> commands = command.getSubcommands().keySet();
+    if (commands.isEmpty()) {
+      return "unexpected argument '%s'; put an argument that holds spaces in quotes"
+          .formatted(word);
+    }
+    return "there is no command '%s'; the commands are %s"
+        .formatted(word, String.join(", ", commands));
   }
 
   /** Must come first: SLF4J reads its settings once, when a library first asks for a logger. */
