@@ -30,9 +30,7 @@ record ClusterJob(JobClient client, Configuration settings, Optional<String> res
     try {
       FlinkJobListener.run(pipeline, submitted);
     } catch (RuntimeException e) {
-      if (resumedFrom.isPresent()
-          && Throwables.getCausalChain(e).stream()
-              .anyMatch(JobInitializationException.class::isInstance)) {
+      if (resumedFrom.isPresent() && FlinkStream.isCausedBy(e, JobInitializationException.class)) {
         throw new RefusedJobException(
             "cannot resume from %s: %s"
                 .formatted(resumedFrom.get(), Throwables.getRootCause(e).getMessage()));

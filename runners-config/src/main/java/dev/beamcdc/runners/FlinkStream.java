@@ -81,7 +81,7 @@ final class FlinkStream {
     return "file://" + path.toAbsolutePath();
   }
 
-  private static boolean isCausedBy(Throwable failure, Class<?> type) {
+  static boolean isCausedBy(Throwable failure, Class<?> type) {
     return Throwables.getCausalChain(failure).stream().anyMatch(type::isInstance);
   }
 }

@@ -2,6 +2,7 @@ package dev.beamcdc.io.format.debezium;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.primitives.Longs;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Origin;
@@ -243,24 +244,16 @@ final class Source {
         : Position.snapshot(0, own, 0, origin);
   }
 
-  private long sequenceNumber(int from, int to) {
-    int start = from;
-    int end = to;
-    while (start < end && Character.isWhitespace(sequence.charAt(start))) {
-      start++;
-    }
-    while (start < end && Character.isWhitespace(sequence.charAt(end - 1))) {
-      end--;
-    }
-    if (end - start == "null".length() && sequence.startsWith("null", start)) {
+  private long sequenceNumber(int start, int end) {
+    String text = sequence.substring(start, end).strip();
+    if (text.equals("null")) {
       return 0;
     }
-    int quotes =
-        end - start > 2 && sequence.charAt(start) == '"' && sequence.charAt(end - 1) == '"' ? 1 : 0;
-    try {
-      return Long.parseLong(sequence, start + quotes, end - quotes, 10);
-    } catch (NumberFormatException e) {
+    boolean quoted = text.length() > 2 && text.startsWith("\"") && text.endsWith("\"");
+    Long number = Longs.tryParse(quoted ? text.substring(1, text.length() - 1) : text);
+    if (number == null) {
       throw new ValueException("source.sequence holds no valid log position");
     }
+    return number;
   }
 }
