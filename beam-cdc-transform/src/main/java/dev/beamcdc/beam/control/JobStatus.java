@@ -1,0 +1,40 @@
+package dev.beamcdc.beam.control;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * What a streaming job last said of itself. It holds no value of any row.
+ *
+ * @param reportedAt by the job's clock
+ * @param caughtUpTo by the source server's clock: the sink has every change that was committed
+ *     before this, of each table that is streaming
+ * @param lag how long the oldest change that may not be in the sink yet has waited since its
+ *     commit; zero if there is none
+ * @param waitingFor what keeps the job from catching up, as the end of "waiting for"
+ * @param retainedLogBytes how much of its log the source must keep for this job
+ */
+public record JobStatus(
+    Instant reportedAt,
+    State state,
+    Optional<Instant> caughtUpTo,
+    Duration lag,
+    Optional<String> waitingFor,
+    OptionalLong retainedLogBytes,
+    List<TableStatus> tables) {
+  /** A running job reports every few seconds. */
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
+
+  public enum State {
+    RUNNING,
+    STOPPED
+  }
+
+  /** False also for a job that was killed, once it has been silent for a while. */
+  public boolean isRunningAt(Instant now) {
+    return state == State.RUNNING && reportedAt.plus(LONGEST_SILENCE).isAfter(now);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.beamcdc.beam.control;
+
+import dev.beamcdc.change.TableId;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Where one source table of a job stands.
+ *
+ * @param reason why it is not just streaming
+ * @param loadedRows how many rows its present or last load has read
+ * @param estimatedRows how many it has by the server's statistics
+ * @param changes how many of its logged changes this run has read
+ */
+public record TableStatus(
+    TableId table,
+    Phase phase,
+    Optional<String> reason,
+    long loadedRows,
+    OptionalLong estimatedRows,
+    long changes) {
+  public enum Phase {
+    /** It is to be loaded. */
+    WAITING,
+    /** Its rows are being read, or the sink does not have the load's end yet. */
+    LOADING,
+    STREAMING,
+    /** Nothing of it reaches the sink. */
+    HELD,
+    /** Its changes reach the sink, but its rows there may differ from the source's. */
+    STALE
+  }
+}
