@@ -104,6 +104,11 @@ final class LaunchedJob implements AutoCloseable {
         2, () -> checkpoints().anyMatch(it -> !old.contains(it) && (!complete || hasMetadata(it))));
   }
 
+  /** The complete checkpoints that are there now. */
+  List<File> completeCheckpoints() {
+    return checkpoints().filter(LaunchedJob::hasMetadata).toList();
+  }
+
   private static boolean hasMetadata(File checkpoint) {
     return new File(checkpoint, "_metadata").exists();
   }

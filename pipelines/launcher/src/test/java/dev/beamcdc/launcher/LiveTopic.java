@@ -34,12 +34,17 @@ final class LiveTopic implements LiveSink {
     return topic.sinkYaml();
   }
 
-  @Override
-  public Optional<String> difference(String table, QueryResult expected) {
+  List<Map<String, String>> rows(String table) {
     topic.readNew(this::apply);
     List<Map<String, String>> found = new ArrayList<>();
     keyed.values().stream().filter(it -> it.table.equals(table)).forEach(it -> found.add(it.cells));
     keyless.stream().filter(it -> it.table.equals(table)).forEach(it -> found.add(it.cells));
+    return found;
+  }
+
+  @Override
+  public Optional<String> difference(String table, QueryResult expected) {
+    List<Map<String, String>> found = rows(table);
     if (expected == null) {
       return found.stream().findAny().map(row -> "should be empty, but has " + row);
     }
@@ -49,7 +54,7 @@ final class LiveTopic implements LiveSink {
   }
 
   /** JSON spells some types its own way, which the format's tests cover. */
-  private static String spelling(JDBCType type, String text) {
+  static String spelling(JDBCType type, String text) {
     return switch (type) {
       case TIME, TIMESTAMP, ARRAY, BINARY, VARBINARY, LONGVARBINARY -> "a value";
       default -> QueryResult.canonical(type, text);

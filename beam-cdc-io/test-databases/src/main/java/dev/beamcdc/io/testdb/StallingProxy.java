@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -21,6 +23,8 @@ public final class StallingProxy implements AutoCloseable {
   private final int target;
   private final List<Link> links = new CopyOnWriteArrayList<>();
   private volatile boolean stalled;
+  private volatile CompletableFuture<Boolean> thawed = CompletableFuture.completedFuture(true);
+  private volatile Consumer<String> watcher = request -> {};
   private volatile Predicate<String> unanswered = request -> false;
   private volatile Trigger trigger = new Trigger(request -> false, false);
 
@@ -78,9 +82,30 @@ public final class StallingProxy implements AutoCloseable {
     unanswered = request -> false;
   }
 
+  /** Acts as a suspended server: what is sent either way arrives only after {@link #thaw}. */
+  public void freeze() {
+    thawed = new CompletableFuture<>();
+  }
+
+  public void thaw() {
+    thawed.complete(true);
+  }
+
+  /** Shows the watcher all that clients send, read as Latin-1, on their connections' threads. */
+  public void watch(Consumer<String> watcher) {
+    this.watcher = watcher;
+  }
+
   private void accept() throws IOException {
     while (true) {
-      var link = new Link(listener.accept(), new Socket(InetAddress.getLoopbackAddress(), target));
+      Socket client = listener.accept();
+      Link link;
+      try {
+        link = new Link(client, new Socket(InetAddress.getLoopbackAddress(), target));
+      } catch (ConnectException serverIsDown) {
+        client.close();
+        continue;
+      }
       links.add(link);
       if (stalled) {
         link.dead = true;
@@ -108,6 +133,7 @@ public final class StallingProxy implements AutoCloseable {
           if (requests) {
             inspect(new String(buffer, 0, size, ISO_8859_1));
           }
+          thawed.join();
           if (dead) {
             return;
           }
@@ -121,6 +147,7 @@ public final class StallingProxy implements AutoCloseable {
     }
 
     private void inspect(String request) {
+      watcher.accept(request);
       if (unanswered.test(request)) {
         dead = true;
       }
@@ -134,6 +161,7 @@ public final class StallingProxy implements AutoCloseable {
     }
 
     void close() throws IOException {
+      links.remove(this);
       client.close();
       server.close();
     }
@@ -159,6 +187,7 @@ public final class StallingProxy implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    thaw();
     listener.close();
     for (Link link : links) {
       link.close();
