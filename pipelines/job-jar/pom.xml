@@ -69,6 +69,7 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.beamcdc.launcher.BeamCdc</mainClass>
                   <manifestEntries>
+                    <Specification-Version>${project.version}</Specification-Version>
                     <Multi-Release>true</Multi-Release>
                   </manifestEntries>
                 </transformer>

@@ -16,6 +16,8 @@
   <properties>
     <!-- These tests mostly wait for servers, so two classes run at a time. -->
     <forkCount>2</forkCount>
+    <!-- bin/beam-cdc sets it in a Git checkout. -->
+    <commit/>
   </properties>
 
   <dependencies>
@@ -30,6 +32,10 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exporter-httpserver</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jline</groupId>
@@ -91,6 +97,17 @@
   <build>
     <finalName>beam-cdc-launcher</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Specification-Version>${project.version}</Specification-Version>
+              <Implementation-Version>${commit}</Implementation-Version>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -36,14 +36,11 @@ public record TableMetrics(long read, long written, long filtered, long rejected
                       .toList());
 
   static void count(ChangeBatch input, RuleResult applied) {
-    if (input.withoutMarkers().size() == 0) {
-      // Such a marker is no change, and comes in a batch of its own.
-      return;
-    }
     List<Counter> counters = COUNTERS.get(input.table());
-    counters.get(0).inc(input.size());
-    counters.get(1).inc(applied.output().size());
-    counters.get(2).inc(applied.filtered());
+    counters.get(0).inc(input.changeCount());
+    counters.get(1).inc(applied.output().changeCount());
+    // A rule can leave a marker out too.
+    counters.get(2).inc(Math.min(applied.filtered(), input.changeCount()));
     counters.get(3).inc(applied.rejections().size());
   }
 

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -258,6 +259,13 @@ public final class ChangeBatch {
     int[] chosen = new int[rows.count()];
     Arrays.setAll(chosen, rows::row);
     return gather(chosen, operations.gather(chosen));
+  }
+
+  /** The {@link #size} without the {@link Marker}s, which are not changes of the source. */
+  public int changeCount() {
+    return operations.hasMarker()
+        ? (int) IntStream.range(0, size()).filter(row -> marker(row) == null).count()
+        : size();
   }
 
   /**

@@ -14,6 +14,7 @@ import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.ChangeText;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.TransformRule;
 import dev.beamcdc.syntax.MistakeException;
 import java.nio.file.Files;
@@ -43,6 +44,7 @@ import org.apache.beam.sdk.transforms.windowing.FixedWindows;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TimestampedValue;
 import org.apache.beam.sdk.values.TypeDescriptors;
@@ -133,6 +135,27 @@ class ApplyRulesTest {
         Files.readString(Path.of("../docs/rules.md")).split("```java|```\n\n\\| name", -1)[1];
     String source = Files.readString(Path.of("src/test/java/dev/beamcdc/beam/ApplyRulesTest.java"));
     assertThat(source.replaceAll("\\s", ""), containsString(example.replaceAll("\\s", "")));
+  }
+
+  @Test
+  void aLoadsMarkersAreNotCountedAsChanges() {
+    TableId table = TableId.parse("shop.customers");
+    TableSchema schema = ChangeText.schema("(id INT, name STRING)");
+    PCollection<ChangeBatch> markers =
+        pipeline.apply(
+            "Markers",
+            Create.of(
+                    ChangeBatch.startOfLoad(table, schema, at(0), 0),
+                    ChangeBatch.endOfLoad(table, schema, at(0), 0))
+                .withCoder(ChangeBatchCoder.of()));
+    PCollectionList.of(markers)
+        .and(oneInsert())
+        .apply(Flatten.pCollections())
+        .apply(Cdc.applyRules(KEEP));
+
+    assertThat(
+        TableMetrics.of(pipeline.run().metrics()),
+        is(Map.of("shop.customers", new TableMetrics(1, 1, 0, 0))));
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.joda.time.Duration;
 
 /** A runner with the options that suit it. */
@@ -113,6 +114,11 @@ public enum Profile {
     return Arrays.stream(values())
         .filter(profile -> profile.label.equalsIgnoreCase(name))
         .findFirst();
+  }
+
+  /** The version of Flink on the class path, whose minor version a cluster must have. */
+  public static String flinkVersion() {
+    return EnvironmentInformation.getVersion();
   }
 
   /** The profile of the runner that called this process's main method, if one did. */

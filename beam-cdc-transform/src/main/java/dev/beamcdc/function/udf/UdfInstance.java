@@ -3,6 +3,7 @@ package dev.beamcdc.function.udf;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Throwables;
+import dev.beamcdc.error.Redaction;
 import dev.beamcdc.function.FunctionException;
 import dev.beamcdc.function.UserFailures;
 import dev.beamcdc.types.DataType;
@@ -149,6 +150,6 @@ final class UdfInstance implements AutoCloseable {
     return options.values().stream()
         .filter(value -> value.length() >= SHORTEST_SECRET)
         .sorted(Comparator.comparingInt(String::length).reversed())
-        .reduce(message, (text, value) -> text.replace(value, "***"));
+        .reduce(message, (text, value) -> text.replaceAll(Redaction.valuePattern(value), "***"));
   }
 }

@@ -1,5 +1,8 @@
 package dev.beamcdc.syntax.yaml;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.beamcdc.error.Redaction;
 import dev.beamcdc.syntax.Mistake;
 import java.util.Comparator;
 import java.util.Map;
@@ -14,43 +17,48 @@ import java.util.stream.Collectors;
  * keep them out of messages.
  */
 public final class Variables {
-  /**
-   * A shorter value, such as a parallelism of 2, also occurs in text that has nothing to do with
-   * it.
-   */
-  private static final int SHORTEST_CONCEALED_ANYWHERE = 4;
-
   private final Map<String, String> environment;
-  private final Map<String, String> namesByValue = new ConcurrentHashMap<>();
+  private final Map<String, Use> usesByValue = new ConcurrentHashMap<>();
+
+  private record Use(String name, boolean isPassword) {}
 
   public Variables(Map<String, String> environment) {
     this.environment = Map.copyOf(environment);
   }
 
-  Optional<String> lookUp(String name) {
+  Optional<String> lookUp(String name, boolean isPassword) {
     Optional<String> value = Optional.ofNullable(environment.get(name));
-    value.filter(text -> !text.isBlank()).ifPresent(text -> namesByValue.put(text, name));
+    // A value with two uses is shown under its other name, so that none learns it is the password.
+    value
+        .filter(text -> !text.isBlank())
+        .ifPresent(
+            text ->
+                usesByValue.merge(
+                    text, new Use(name, isPassword), (old, use) -> use.isPassword() ? old : use));
     return value;
   }
 
   /** The text with {@code ${NAME}} in place of each value that was looked up. */
   public String conceal(String text) {
-    if (namesByValue.isEmpty()) {
+    if (usesByValue.isEmpty()) {
       return text;
     }
     String anyValue =
-        namesByValue.keySet().stream()
+        usesByValue.keySet().stream()
             .sorted(Comparator.comparingInt(String::length).reversed())
             .map(
                 value ->
-                    value.length() < SHORTEST_CONCEALED_ANYWHERE
-                        ? "(?<=')" + Pattern.quote(value) + "(?=')"
-                        : Pattern.quote(value))
+                    useOf(value).isPassword()
+                        ? Redaction.passwordPattern(value)
+                        : Redaction.valuePattern(value))
             .collect(Collectors.joining("|"));
     return Pattern.compile(anyValue)
         .matcher(text)
-        .replaceAll(
-            found -> Matcher.quoteReplacement("${" + namesByValue.get(found.group()) + "}"));
+        .replaceAll(found -> Matcher.quoteReplacement("${" + useOf(found.group()).name() + "}"));
+  }
+
+  private Use useOf(String value) {
+    return requireNonNull(usesByValue.get(value));
   }
 
   /** The excerpt is left alone: it shows the file as it was written. */

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Ints;
+import dev.beamcdc.error.Redaction;
 import dev.beamcdc.syntax.FilePath;
 import dev.beamcdc.syntax.MistakeException;
 import dev.beamcdc.syntax.NearestName;
@@ -157,8 +158,10 @@ public final class YamlText {
           "a variable is written ${NAME}, with no default; write $${ for the characters ${");
     }
     String name = variable.group(2);
+    // A label is short, and a long value may hold many variables.
+    String before = scalar.text().substring(Math.max(0, variable.start() - 100), variable.start());
     return file.variables
-        .lookUp(name)
+        .lookUp(name, Redaction.precedesPassword(key + ": " + before))
         .orElseThrow(() -> refusal("the environment variable " + name + " is not set"));
   }
 

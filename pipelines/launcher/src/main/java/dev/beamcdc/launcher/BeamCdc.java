@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.beamcdc.launcher.console.ConcealingStream;
 import dev.beamcdc.launcher.console.Console;
+import dev.beamcdc.launcher.console.LibraryOutput;
 import dev.beamcdc.launcher.expansion.ExpansionServiceCommand;
 import dev.beamcdc.launcher.failure.Failures;
 import dev.beamcdc.launcher.inspect.CheckCommand;
@@ -20,7 +21,6 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Set;
-import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -33,6 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "beam-cdc",
     description = "Filters, masks and reshapes change events by the rules of a YAML file.",
+    versionProvider = Versions.class,
     synopsisSubcommandLabel = "COMMAND",
     exitCodeListHeading = "Exit status:%n",
     exitCodeList = {"0:done", "1:the job or a test failed", "2:a mistake in the call or the file"})
@@ -52,6 +53,12 @@ public final class BeamCdc {
       description = "Show the runner's log, and stack traces.")
   boolean verbose;
 
+  @Option(
+      names = "--version",
+      versionHelp = true,
+      description = "Show the versions of Beam CDC, Beam, Flink and Java.")
+  boolean version;
+
   private BeamCdc() {}
 
   public static void main(String[] args) {
@@ -59,19 +66,15 @@ public final class BeamCdc {
       HostedMain.run(args);
       return;
     }
-    configureLogging(List.of(args).contains(VERBOSE));
     var variables = new Variables(System.getenv());
     // Sinks and libraries print to these streams too, so they need the same encoding and hiding.
     System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
-    System.setErr(new ConcealingStream(new FileOutputStream(FileDescriptor.err), variables));
+    var err = new ConcealingStream(new FileOutputStream(FileDescriptor.err), variables);
+    LibraryOutput.configure(List.of(args).contains(VERBOSE), err);
     System.exit(
         execute(
             new Console(
-                System.in,
-                System.out,
-                System.err,
-                variables,
-                Boolean.getBoolean("beamcdc.terminal")),
+                System.in, System.out, err, variables, Boolean.getBoolean("beamcdc.terminal")),
             args));
   }
 
@@ -124,21 +127,5 @@ public final class BeamCdc {
     }
     return "there is no command '%s'; the commands are %s"
         .formatted(word, String.join(", ", commands));
-  }
-
-  /**
-   * This must run first, because SLF4J reads its settings only once, when a library first asks for
-   * a logger.
-   */
-  private static void configureLogging(boolean verbose) {
-    System.getProperties()
-        .putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
-    if (!verbose) {
-      // Keep the library's own warnings: they are written for users, and can report lost values.
-      System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.beamcdc", "warn");
-      System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
-      System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showLogName", "false");
-      LogManager.getLogManager().reset();
-    }
   }
 }

@@ -3,6 +3,7 @@ package dev.beamcdc.launcher;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.matchesPattern;
 import static org.hamcrest.Matchers.startsWith;
 
 import java.io.IOException;
@@ -38,6 +39,16 @@ class CommandLineTest {
 
     assertThat(outcome.status(), is(2));
     assertThat(outcome.err(), containsString("'+'; put an argument that holds spaces in quotes"));
+  }
+
+  @Test
+  void theVersionsAreThoseOfTheClassPath() {
+    Outcome outcome = Outcome.of("--version");
+    assertThat(outcome.status(), is(0));
+    assertThat(
+        outcome.out(),
+        matchesPattern(
+            "Beam CDC .+\\RApache Beam 2[.\\d]+\\RApache Flink \\d[.\\d]+\\RJava \\d.+\\R"));
   }
 
   @Test

@@ -117,7 +117,7 @@ final class StatusLine implements AutoCloseable {
     @ProcessElement
     public void process(ProcessContext context) {
       ChangeBatch batch = context.element();
-      CHANGES_READ.add(batch.size());
+      CHANGES_READ.add(batch.changeCount());
       long changedAt = batch.size() == 0 ? ChangeBatch.NO_TIME : batch.opTs(batch.size() - 1);
       if (changedAt != ChangeBatch.NO_TIME) {
         LAG.set(Math.max(0, System.currentTimeMillis() - changedAt));

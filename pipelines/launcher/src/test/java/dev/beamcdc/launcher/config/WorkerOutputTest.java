@@ -114,6 +114,8 @@ class WorkerOutputTest {
       strings = {
         "{type: file, path: /data/out}",
         "{type: file, path: 'file:///data/out'}",
+        "{type: file, path: 'FILE:/data/out'}",
+        "{type: file, path: 'file://localhost/data/x/../out/'}",
         "{type: archive, target: /data/out}"
       })
   void everyLocalFolderOfASinkGetsTheSameChecks(String sink) throws IOException {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Throwables;
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
+import dev.beamcdc.error.Redaction;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
@@ -100,7 +101,7 @@ public final class CaptureException extends CdcException {
           + (trusted || stack.length == 0 ? "" : " at " + stack[0]);
     }
     String line = cause.getMessage().lines().findFirst().orElse("");
-    line = password.isEmpty() ? line : line.replace(password, "***");
+    line = Redaction.withoutPassword(line, password);
     return line.length() > LONGEST_CAUSE ? line.substring(0, LONGEST_CAUSE) + "..." : line;
   }
 }
