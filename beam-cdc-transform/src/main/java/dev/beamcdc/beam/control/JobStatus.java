@@ -16,6 +16,7 @@ import java.util.OptionalLong;
  *     commit; zero if there is none
  * @param waitingFor what keeps the job from catching up, as the end of "waiting for"
  * @param retainedLogBytes how much of its log the source must keep for this job
+ * @param logPosition from where the source must keep its log, in the source's own notation
  */
 public record JobStatus(
     Instant reportedAt,
@@ -24,13 +25,39 @@ public record JobStatus(
     Duration lag,
     Optional<String> waitingFor,
     OptionalLong retainedLogBytes,
-    List<TableStatus> tables) {
+    List<TableStatus> tables,
+    Optional<String> logPosition) {
   /** A running job reports every few seconds. */
   private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
 
   public enum State {
     RUNNING,
     STOPPED
+  }
+
+  /** For a source that has no single place in a log. */
+  public JobStatus(
+      Instant reportedAt,
+      State state,
+      Optional<Instant> caughtUpTo,
+      Duration lag,
+      Optional<String> waitingFor,
+      OptionalLong retainedLogBytes,
+      List<TableStatus> tables) {
+    this(
+        reportedAt, state, caughtUpTo, lag, waitingFor, retainedLogBytes, tables, Optional.empty());
+  }
+
+  JobStatus stopped() {
+    return new JobStatus(
+        reportedAt,
+        State.STOPPED,
+        caughtUpTo,
+        lag,
+        Optional.empty(),
+        retainedLogBytes,
+        tables,
+        logPosition);
   }
 
   /** False also for a job that was killed, once it has been silent for a while. */

@@ -2,6 +2,7 @@ package dev.beamcdc.io.debezium;
 
 import dev.beamcdc.beam.connector.SecretSettings;
 import dev.beamcdc.beam.connector.StreamOptions;
+import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.io.debezium.capture.Capture;
 import dev.beamcdc.io.debezium.capture.CaptureJob;
@@ -33,18 +34,25 @@ final class CaptureSource extends UnboundedSource<CapturedChanges, CaptureCheckp
     this.number = number;
   }
 
-  private record Stored(CaptureSettings settings, Downstream downstream) implements Serializable {}
+  private record Stored(CaptureSettings settings, Downstream downstream, ControlChannel control)
+      implements Serializable {}
 
   static CaptureSource of(
-      CaptureSettings settings, Downstream downstream, PipelineOptions options) {
-    return new CaptureSource(SecretSettings.add(options, new Stored(settings, downstream)));
+      CaptureSettings settings,
+      Downstream downstream,
+      ControlChannel control,
+      PipelineOptions options) {
+    return new CaptureSource(
+        SecretSettings.add(options, new Stored(settings, downstream, control)));
   }
 
   /** Tells the reader of rules that are applied to its output. */
   void addRules(Rules rules, PipelineOptions options) {
     Stored stored = SecretSettings.get(options, number, Stored.class);
     SecretSettings.set(
-        options, number, new Stored(stored.settings(), stored.downstream().plus(rules)));
+        options,
+        number,
+        new Stored(stored.settings(), stored.downstream().plus(rules), stored.control()));
   }
 
   CaptureJob job(PipelineOptions options) {
@@ -62,12 +70,13 @@ final class CaptureSource extends UnboundedSource<CapturedChanges, CaptureCheckp
   public UnboundedReader<CapturedChanges> createReader(
       PipelineOptions options, @Nullable CaptureCheckpoint checkpoint) {
     CaptureJob job = job(options);
-    return new CaptureReader(
+    var capture =
         new Capture(
             job,
             SourceDatabases::connect,
-            checkpoint == null ? CaptureProgress.NONE : checkpoint.progress()),
-        job.sinkForgets() ? InFlightLimit.forThisHeap() : null);
+            checkpoint == null ? CaptureProgress.NONE : checkpoint.progress());
+    capture.report(SecretSettings.get(options, number, Stored.class).control());
+    return new CaptureReader(capture, job.sinkForgets() ? InFlightLimit.forThisHeap() : null);
   }
 
   @Override
@@ -104,7 +113,7 @@ final class CaptureSource extends UnboundedSource<CapturedChanges, CaptureCheckp
       try {
         current = capture.poll();
         if (inFlight != null && current.isPresent()) {
-          inFlight.add(current.get().batches(), capture.progress().tables());
+          inFlight.add(capture.held());
         }
         return current.isPresent();
       } catch (InterruptedException e) {

@@ -1,15 +1,9 @@
 package dev.beamcdc.io.debezium;
 
-import static java.util.stream.Collectors.toSet;
 
 import dev.beamcdc.change.ChangeBatch;
-import dev.beamcdc.change.Operation;
-import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.codec.BatchEncoding;
-import dev.beamcdc.change.rule.TableOutput;
-import dev.beamcdc.io.debezium.capture.TableProgress;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -26,8 +20,6 @@ final class InFlightLimit {
 
   private final long limit;
   private long emitted;
-  private List<TableProgress> knownTables = List.of();
-  private Set<TableId> withoutKey = Set.of();
 
   // Runners finalize checkpoints on other threads.
   private final AtomicLong checkpointed = new AtomicLong();
@@ -45,23 +37,9 @@ final class InFlightLimit {
     return emitted - checkpointed.get() >= limit;
   }
 
-  /** The tables say which have no key once the rules have run. */
-  @SuppressWarnings("ReferenceEquality") // It is the same list until a table changes.
-  void add(List<ChangeBatch> batches, List<TableProgress> tables) {
-    if (tables != knownTables) {
-      knownTables = tables;
-      withoutKey =
-          tables.stream()
-              .filter(table -> !table.outputs().stream().allMatch(TableOutput::hasKey))
-              .map(TableProgress::id)
-              .collect(toSet());
-    }
+  /** Counts batches that the sink holds. */
+  void add(List<ChangeBatch> batches) {
     for (ChangeBatch batch : batches) {
-      // The sink also holds the logged changes of a table without a key.
-      if (batch.operation(batch.size() - 1) != Operation.READ
-          && !withoutKey.contains(batch.table())) {
-        continue;
-      }
       emitted += BatchEncoding.encode(batch).length;
       for (int row = 0; row < batch.size(); row++) {
         int images = (batch.hasBefore(row) ? 1 : 0) + (batch.operation(row).hasAfter() ? 1 : 0);

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MarkCoder extends CustomCoder<CaptureCheckpoint> {
   private static final long serialVersionUID = 1;
-  private static final int VERSION = 2;
+  private static final int VERSION = 3;
 
   @Override
   public void encode(CaptureCheckpoint checkpoint, OutputStream out) throws IOException {
@@ -43,13 +43,15 @@ final class MarkCoder extends CustomCoder<CaptureCheckpoint> {
   @Override
   public CaptureCheckpoint decode(InputStream in) throws IOException {
     int version = in.read();
-    if (version != 1 && version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new CoderException("the checkpoint was written by a newer release of Beam CDC");
     }
     byte[] bytes = ByteArrayCoder.of().decode(in);
     try (var packed = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
       return new CaptureCheckpoint(
-          version == 1 ? readVersion1(packed) : ProgressEncoding.decode(packed.readAllBytes()),
+          version == 1
+              ? readVersion1(packed)
+              : ProgressEncoding.decode(version, packed.readAllBytes()),
           () -> {});
     }
   }
@@ -75,6 +77,7 @@ final class MarkCoder extends CustomCoder<CaptureCheckpoint> {
         Set.of(),
         number.decode(in),
         restart == null ? null : scope,
+        List.of(),
         List.of());
   }
 

@@ -8,6 +8,9 @@ import dev.beamcdc.beam.RuleListeners;
 import dev.beamcdc.beam.connector.BrowsableSource;
 import dev.beamcdc.beam.connector.InspectableSink;
 import dev.beamcdc.beam.connector.LiveSource;
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.ControlChannels;
+import dev.beamcdc.beam.control.ControlledSource;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
@@ -32,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -55,24 +59,30 @@ import org.jspecify.annotations.Nullable;
  * reads a table again whose rule was edited, and holds back a new table that has no rule.
  */
 public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<ChangeBatch>>
-    implements LiveSource, BrowsableSource {
+    implements LiveSource, ControlledSource, BrowsableSource {
   private static final long serialVersionUID = 1;
 
   private final CaptureSettings settings;
   private final BadEvents badEvents;
   private final Downstream downstream;
+  private final ControlChannel control;
   private final boolean resumes;
   private transient @Nullable List<SourceTable> tables;
 
   ReadDatabaseChanges(CaptureSettings settings) {
-    this(settings, BadEvents.FAIL, Downstream.UNKNOWN, false);
+    this(settings, BadEvents.FAIL, Downstream.UNKNOWN, new ControlChannels(List.of()), false);
   }
 
   private ReadDatabaseChanges(
-      CaptureSettings settings, BadEvents badEvents, Downstream downstream, boolean resumes) {
+      CaptureSettings settings,
+      BadEvents badEvents,
+      Downstream downstream,
+      ControlChannel control,
+      boolean resumes) {
     this.settings = settings;
     this.badEvents = badEvents;
     this.downstream = downstream;
+    this.control = control;
     this.resumes = resumes;
   }
 
@@ -154,12 +164,18 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
     return with(new Downstream(downstream.rules(), downstream.isComplete(), sink.contents()));
   }
 
+  /** Has the job publish its status to this channel, and take requests to reload from it. */
+  @Override
+  public ReadDatabaseChanges withControl(ControlChannel channel) {
+    return new ReadDatabaseChanges(settings, badEvents, downstream, channel, resumes);
+  }
+
   /**
    * Says that the job will start from a checkpoint. Applying this transform then accepts a table
    * that cannot be captured, and the job holds it back.
    */
   public ReadDatabaseChanges resuming() {
-    return new ReadDatabaseChanges(settings, badEvents, downstream, settings.followsLog());
+    return new ReadDatabaseChanges(settings, badEvents, downstream, control, settings.followsLog());
   }
 
   @Override
@@ -171,6 +187,43 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
   @Override
   public boolean reloadsTables() {
     return settings.takesSnapshot();
+  }
+
+  @Override
+  public boolean followsLog() {
+    return settings.followsLog();
+  }
+
+  @Override
+  public List<String> identity() {
+    return settings.identity();
+  }
+
+  @Override
+  public OptionalLong retainedLogBytes(Optional<String> logPosition) {
+    try (SourceDatabase database = SourceDatabases.connect(settings)) {
+      return database.upkeep().retainedBytes(logPosition);
+    } catch (SQLException e) {
+      throw CaptureException.of(settings, e);
+    }
+  }
+
+  @Override
+  public List<Resource> resources() {
+    try (SourceDatabase database = SourceDatabases.connect(settings)) {
+      return database.upkeep().resources();
+    } catch (SQLException e) {
+      throw CaptureException.of(settings, e);
+    }
+  }
+
+  @Override
+  public void removeResources() {
+    try (SourceDatabase database = SourceDatabases.connect(settings)) {
+      database.upkeep().removeResources();
+    } catch (SQLException e) {
+      throw CaptureException.of(settings, e);
+    }
   }
 
   /** Names PostgreSQL's replication slot, which belongs to this job alone. */
@@ -203,7 +256,7 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
    * decimal. Without a handler they fail the job.
    */
   public ReadDatabaseChanges withBadRecordErrorHandler(ErrorHandler<BadRecord, ?> handler) {
-    return new ReadDatabaseChanges(settings, BadEvents.to(handler), downstream, resumes);
+    return new ReadDatabaseChanges(settings, BadEvents.to(handler), downstream, control, resumes);
   }
 
   static String checkSlotName(String name) {
@@ -234,15 +287,15 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
   }
 
   private ReadDatabaseChanges with(CaptureSettings other) {
-    return new ReadDatabaseChanges(other, badEvents, downstream, resumes);
+    return new ReadDatabaseChanges(other, badEvents, downstream, control, resumes);
   }
 
   private ReadDatabaseChanges with(Downstream other) {
-    return new ReadDatabaseChanges(settings, badEvents, other, resumes);
+    return new ReadDatabaseChanges(settings, badEvents, other, control, resumes);
   }
 
   CaptureSource toSource(PipelineOptions options) {
-    return CaptureSource.of(settings, downstream, options);
+    return CaptureSource.of(settings, downstream, control, options);
   }
 
   CaptureSettings settings() {

@@ -67,6 +67,7 @@ class FrozenCheckpointTest {
             Set.of(),
             1798722234111L,
             List.of("16385 public.items"),
+            List.of(),
             List.of()),
         progress("postgres-mark.bin"));
   }

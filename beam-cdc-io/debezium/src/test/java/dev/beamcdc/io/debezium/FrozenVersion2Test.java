@@ -62,6 +62,7 @@ class FrozenVersion2Test {
           Set.of(TableId.of("shop", "current")),
           1798722234111L,
           null,
+          List.of(),
           List.of());
 
   /** A job was stopped after its upgrade, before it had reached the server. */
@@ -75,6 +76,7 @@ class FrozenVersion2Test {
           Set.of(),
           1798722234111L,
           List.of("16385 public.items"),
+          List.of(),
           List.of());
 
   private static TableProgress table(String name, Phase phase) {
@@ -88,7 +90,8 @@ class FrozenVersion2Test {
         List.of("fax"),
         List.of(
             new TableOutput(SCHEMA, new KeyDerivation(-77, true), false, true),
-            new TableOutput(SCHEMA, new KeyDerivation(78, false), true, false)));
+            new TableOutput(SCHEMA, new KeyDerivation(78, false), true, false)),
+        0);
   }
 
   private static byte[] bytes(String file) throws IOException {
@@ -115,7 +118,7 @@ class FrozenVersion2Test {
         HexFormat.of().parseHex("00000000000000000000" + "02" + "0402640274" + "0402640275");
     assertEquals(
         List.of(new Rename(List.of("d", "t"), List.of("d", "u"))),
-        ProgressEncoding.decode(bytes).renames());
+        ProgressEncoding.decode(2, bytes).renames());
   }
 
   @Test

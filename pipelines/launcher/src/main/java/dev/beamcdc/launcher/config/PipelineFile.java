@@ -6,12 +6,15 @@ import dev.beamcdc.beam.connector.Connectors;
 import dev.beamcdc.beam.connector.InspectableSink;
 import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.connector.WorkerAccess;
+import dev.beamcdc.beam.control.ControlChannels;
+import dev.beamcdc.beam.control.ControlledSource;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.PipelineBlock;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.RulesYaml;
 import dev.beamcdc.change.SchemaChangePolicy;
 import dev.beamcdc.change.SchemaChangeYaml;
+import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.yaml.ConfigOption;
 import dev.beamcdc.syntax.yaml.Variables;
 import dev.beamcdc.syntax.yaml.YamlMap;
@@ -55,9 +58,14 @@ public record PipelineFile(
   }
 
   PipelineFile withRules(Rules other) {
+    return with(source, other);
+  }
+
+  private PipelineFile with(
+      PTransform<PBegin, PCollection<ChangeBatch>> otherSource, Rules otherRules) {
     return new PipelineFile(
-        source,
-        other,
+        otherSource,
+        otherRules,
         sink,
         deadLetters,
         name,
@@ -67,12 +75,27 @@ public record PipelineFile(
         tuningKeys);
   }
 
-  /** Checks the rules against the source's tables, if it knows them, as for a first launch. */
+  /** Checks the rules against the source's tables, if it knows them. */
   public PipelineFile checked() {
     if (source instanceof CatalogSource catalog) {
       catalog.check(rules);
     }
     return this;
+  }
+
+  /** Every place where this file's job may have left its status, wherever it runs. */
+  public ControlChannels control() {
+    return new JobPlaces(this).all();
+  }
+
+  /** This file with a source that knows its job: the rules, the sink, and where to report. */
+  public PipelineFile forJob(Profile profile, boolean resumes) {
+    var told = sourceForJob(resumes);
+    return with(
+        told instanceof ControlledSource it
+            ? it.withControl(new JobPlaces(this).of(profile))
+            : told,
+        rules);
   }
 
   /** The source, told of the rules and the sink if it can use that. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.beamcdc.beam.connector.Connectors;
+import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.change.PipelineBlock;
 import dev.beamcdc.syntax.yaml.YamlMap;
 import dev.beamcdc.syntax.yaml.YamlText;
@@ -20,6 +21,11 @@ import java.util.TreeMap;
  *     source.topic. State folders store these, so the names and the hashing must stay as they are
  */
 public record StateSettings(Path folder, Map<String, String> settings) {
+  /** The job's channel in the state folder. */
+  public ControlChannel control() {
+    return ControlChannel.inFolder(folder.resolve("control"));
+  }
+
   static StateSettings read(YamlMap file, Path path, Path home) {
     Path folder =
         file.block("pipeline")

@@ -10,8 +10,12 @@ import java.nio.file.StandardOpenOption;
 final class AtomicFile {
   private AtomicFile() {}
 
+  static Path unfinished(Path file) {
+    return file.resolveSibling(file.getFileName() + ".next");
+  }
+
   static void write(Path file, byte[] bytes) throws IOException {
-    Path next = file.resolveSibling(file.getFileName() + ".next");
+    Path next = unfinished(file);
     Files.write(
         next,
         bytes,

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a job's {@link KeyLog} in its state folder. The job's tasks run in this process. */
 final class KeyFile {
-  private static final String NAME = "keys";
+  static final String NAME = "keys";
 
   /** The logs of this process's jobs, by file. */
   private static final Map<String, KeyLog> LOGS = new ConcurrentHashMap<>();

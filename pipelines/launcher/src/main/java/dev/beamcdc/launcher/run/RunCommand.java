@@ -10,13 +10,11 @@ import dev.beamcdc.beam.RuleCoverage;
 import dev.beamcdc.beam.SupersededChanges;
 import dev.beamcdc.beam.TableMetrics;
 import dev.beamcdc.beam.ZeroDates;
-import dev.beamcdc.beam.connector.CatalogSource;
 import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.connector.StreamOptions;
 import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
-import dev.beamcdc.change.Rules;
 import dev.beamcdc.launcher.config.DeadLetterFolder;
 import dev.beamcdc.launcher.config.PipelineFile;
 import dev.beamcdc.launcher.config.UdfDebugging;
@@ -27,6 +25,7 @@ import dev.beamcdc.runners.Profile;
 import dev.beamcdc.runners.Staging;
 import dev.beamcdc.syntax.NearestName;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,8 +37,6 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.PTransform;
-import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -117,13 +114,15 @@ public final class RunCommand implements Callable<Integer> {
     var job = new Job(console, profile, first.stateSettings());
     resumed = job.hasCheckpoint();
     // Only once: after an outage the job must go on, whatever has become of the tables.
-    checkRules(first.sourceForJob(resumed), first.rules());
+    var checked = new ArrayDeque<>(List.of(first.forJob(profile, resumed).checked()));
     return job.run(
             () -> options(profile, first),
             (pipeline, afterSource) -> {
-              PipelineFile file = files.get();
-              PCollection<ChangeBatch> changes =
-                  pipeline.apply(SOURCE, file.sourceForJob(job.hasCheckpoint()));
+              PipelineFile file =
+                  checked.isEmpty()
+                      ? files.get().forJob(profile, job.hasCheckpoint())
+                      : checked.remove();
+              PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, file.source());
               afterSource.accept(changes);
               boolean reloads = file.source() instanceof LiveSource live && live.reloadsTables();
               if (file.sink() instanceof KeyedSink sink && sink.isKeyed() && !reloads) {
@@ -143,20 +142,13 @@ public final class RunCommand implements Callable<Integer> {
         Profile.ofHost().isPresent()
             || beamOptions.stream()
                 .anyMatch(it -> it.matches("--(savepointPath=.+|update(=true)?)"));
-    var source = file.sourceForJob(resumed);
-    checkRules(source, file.rules());
+    var source = file.forJob(profile, resumed).checked().source();
     Pipeline pipeline = Pipeline.create(options(profile, file));
     PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, source);
     applyRulesAndSink(profile, file, file.workerOutput().requireShared(changes));
     boolean unbounded = changes.isBounded() == PCollection.IsBounded.UNBOUNDED;
     return new RemoteRun(console, statusLine)
         .run(profile, pipeline, unbounded, file.workerOutput());
-  }
-
-  private static void checkRules(PTransform<PBegin, ?> source, Rules rules) {
-    if (source instanceof CatalogSource catalog) {
-      catalog.check(rules);
-    }
   }
 
   private void summarise(PipelineFile file, MetricResults metrics) {

@@ -2,6 +2,7 @@ package dev.beamcdc.launcher.run;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.beamcdc.beam.connector.StreamOptions;
 import dev.beamcdc.launcher.config.StateSettings;
 import dev.beamcdc.launcher.failure.UsageException;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -24,8 +26,14 @@ import org.jspecify.annotations.Nullable;
  * source has proved unbounded.
  */
 final class StateFolder implements AutoCloseable {
-  private static final String MANIFEST = "job.json";
-  private static final String CHECKPOINTS = "checkpoints";
+  static final String MANIFEST = "job.json";
+  static final String CHECKPOINTS = "checkpoints";
+  static final String LOCK = "lock";
+
+  /** A command such as {@code status} holds the lock for an instant, to see whether it is free. */
+  private static final int LOCK_TRIES = 10;
+
+  private static final Duration LOCK_PAUSE = Duration.ofMillis(30);
 
   private final Path folder;
   private final Map<String, String> settings;
@@ -48,7 +56,7 @@ final class StateFolder implements AutoCloseable {
   /** Gives the connectors what earlier runs left them. It comes before the source is applied. */
   void recall(StreamOptions options) throws IOException {
     if (lock == null && Files.exists(folder.resolve(MANIFEST))) {
-      lock();
+      lock = lock(folder);
       manifest = Manifest.read(folder.resolve(MANIFEST));
     }
     options.setStreamId(manifest.streamId());
@@ -61,7 +69,7 @@ final class StateFolder implements AutoCloseable {
    */
   boolean claim() throws IOException {
     if (lock == null) {
-      lock();
+      lock = lock(folder);
     }
     if (checkpoints().latest().isEmpty()) {
       if (manifest.checkpointed()) {
@@ -112,23 +120,29 @@ final class StateFolder implements AutoCloseable {
   }
 
   /** The system frees the lock when the process ends, however it does. */
-  private void lock() throws IOException {
+  static FileChannel lock(Path folder) throws IOException {
     if (Files.isRegularFile(folder)) {
       throw new UsageException(folder + " is a file, and state-dir needs a folder");
     }
     Files.createDirectories(folder);
-    lock =
-        FileChannel.open(
-            folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-    boolean taken;
-    try {
-      taken = lock.tryLock() == null;
-    } catch (OverlappingFileLockException e) {
-      taken = true;
+    var lock =
+        FileChannel.open(folder.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+      if (tryLock(lock)) {
+        return lock;
+      }
+      Uninterruptibles.sleepUninterruptibly(LOCK_PAUSE);
     }
-    if (taken) {
-      throw new UsageException(
-          "another run is using " + folder + "; stop it, or give this job its own state-dir");
+    lock.close();
+    throw new UsageException(
+        "another run is using " + folder + "; stop it, or give this job its own state-dir");
+  }
+
+  private static boolean tryLock(FileChannel lock) throws IOException {
+    try {
+      return lock.tryLock() != null;
+    } catch (OverlappingFileLockException e) {
+      return false;
     }
   }
 

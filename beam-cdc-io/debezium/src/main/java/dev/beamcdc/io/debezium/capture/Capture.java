@@ -3,18 +3,17 @@ package dev.beamcdc.io.debezium.capture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.beamcdc.beam.ZeroDates;
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.StatusReporter;
+import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.io.debezium.database.CaptureException;
-import dev.beamcdc.io.debezium.database.LogOffset;
 import dev.beamcdc.io.debezium.database.SourceDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import org.apache.beam.sdk.metrics.Counter;
-import org.apache.beam.sdk.metrics.Gauge;
-import org.apache.beam.sdk.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +21,6 @@ import org.jspecify.annotations.Nullable;
  * threads of its own, so the runner's thread never waits for a server.
  */
 public final class Capture implements AutoCloseable {
-  private static final String METRICS = "dev.beamcdc.source";
-  private static final Gauge LAG = Metrics.gauge(METRICS, "lagMillis");
-  private static final Gauge LOADING = Metrics.gauge(METRICS, "loadingTables");
-  private static final Gauge HELD = Metrics.gauge(METRICS, "heldTables");
-  private static final Gauge STALE = Metrics.gauge(METRICS, "staleTables");
-  private static final Counter RELOADS = Metrics.counter(METRICS, "reloads");
-
   private static final long WAIT_MILLIS = 10;
   private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
 
@@ -36,23 +28,36 @@ public final class Capture implements AutoCloseable {
   private final SourceDatabase.Connector connector;
   private final CheckpointGate checkpoints = new CheckpointGate();
   private final BlockingQueue<Delivery> deliveries = new ArrayBlockingQueue<>(2);
+  private final CaptureStatus status;
+  private final CaptureMetrics metrics = new CaptureMetrics();
+  private final Workers observers = new Workers();
   private final Sessions sessions;
   private volatile @Nullable Thread thread;
 
   private volatile @Nullable Workers workers;
   private volatile @Nullable Throwable failure;
-  private volatile long askedAt = System.nanoTime();
+  private volatile @Nullable StatusReporter reporter;
   private volatile boolean closed;
 
   // What the runner has taken.
-  private CaptureProgress progress;
-  private long taken;
+  private Standing taken;
+  private List<ChangeBatch> held = List.of();
 
   public Capture(CaptureJob job, SourceDatabase.Connector connector, CaptureProgress progress) {
     this.job = job;
     this.connector = connector;
-    this.progress = progress;
-    this.sessions = new Sessions(progress);
+    // The checkpoint that it starts from may have rows that the sink still holds.
+    this.taken = new Standing(0, progress, 0, job.sinkForgets() ? 1 : 0);
+    this.status = new CaptureStatus(taken);
+    this.sessions = new Sessions(taken);
+  }
+
+  /** Publishes the status to the channel, and takes requests from it, until it is closed. */
+  public void report(ControlChannel channel) {
+    observers.start(
+        "beam-cdc-server-figures",
+        () -> status.server.watch(job.settings(), connector, observers, status));
+    reporter = StatusReporter.start(channel, status);
   }
 
   /**
@@ -62,12 +67,10 @@ public final class Capture implements AutoCloseable {
    * @throws CaptureException if going on could lose changes, or an outage has lasted too long
    */
   public Optional<CapturedChanges> poll() throws InterruptedException {
-    askedAt = System.nanoTime();
+    status.asked(true);
     startUnlessRunning();
     Delivery delivery = deliveries.poll(WAIT_MILLIS, MILLISECONDS);
-    if (progress.watermark() > 0) {
-      LAG.set(Math.max(0, System.currentTimeMillis() - progress.watermark()));
-    }
+    metrics.refresh(status);
     if (delivery == null) {
       Throwable cause = failure;
       if (cause != null && deliveries.isEmpty()) {
@@ -75,9 +78,9 @@ public final class Capture implements AutoCloseable {
       }
       return Optional.empty();
     }
-    progress = delivery.progress();
-    taken = delivery.number();
-    count(delivery);
+    taken = delivery.standing();
+    held = delivery.held();
+    metrics.count(delivery);
     return Optional.of(delivery.changes())
         .filter(changes -> !changes.isEmpty() || delivery.awaitsCheckpoint());
   }
@@ -93,33 +96,43 @@ public final class Capture implements AutoCloseable {
     }
   }
 
-  private static void count(Delivery delivery) {
-    delivery.changes().zeroDates().forEach(ZeroDates::count);
-    LOADING.set(delivery.tables().loading());
-    HELD.set(delivery.tables().held());
-    STALE.set(delivery.tables().stale());
-    RELOADS.inc(delivery.reloads());
-  }
-
   /** The runner still uses this reader, although it takes no changes for now. */
   public void keep() {
-    askedAt = System.nanoTime();
+    status.asked(false);
+    metrics.refresh(status);
   }
 
   public CaptureProgress progress() {
-    return progress;
+    return taken.progress();
+  }
+
+  /** Those of the last changes that the sink holds until a checkpoint. */
+  public List<ChangeBatch> held() {
+    return held;
   }
 
   /** What to run, on any thread, once a checkpoint of the present progress has been finalized. */
   public Runnable acknowledgement() {
-    long delivery = taken;
-    LogOffset restart = progress.restart();
-    return () -> checkpoints.finalized(delivery, restart);
+    Standing covered = taken;
+    Runnable inSink = status.sink.checkpoint(covered);
+    return () -> {
+      inSink.run();
+      checkpoints.finalized(covered.delivery(), covered.progress().restart());
+    };
   }
 
   @Override
   public void close() {
     closed = true;
+    observers.close();
+    stopReading();
+    StatusReporter reporting = reporter;
+    if (reporting != null) {
+      reporting.close();
+    }
+  }
+
+  private void stopReading() {
     Thread running = thread;
     if (running == null) {
       return;
@@ -136,16 +149,16 @@ public final class Capture implements AutoCloseable {
   private final class Sessions implements Runnable, CaptureSession.Outlet {
     private final Outage outage = new Outage();
     private final TableWarnings warnings = new TableWarnings();
-    private CaptureProgress delivered;
+    private Standing delivered;
 
-    Sessions(CaptureProgress start) {
+    Sessions(Standing start) {
       this.delivered = start;
     }
 
     @Override
     public void run() {
       try {
-        while (!closed && !isIdleFor(Duration.ofSeconds(30))) {
+        while (!closed && !status.isIdleFor(Duration.ofSeconds(30))) {
           runOne();
         }
       } catch (InterruptedException | RuntimeException | Error e) {
@@ -160,7 +173,8 @@ public final class Capture implements AutoCloseable {
           return;
         }
         SourceDatabase database = own.own(connector.connect(job.settings())).get();
-        new CaptureSession(job, database, own, checkpoints, warnings, delivered, this).run();
+        new CaptureSession(job, database, own, checkpoints, warnings, status, delivered, this)
+            .run();
       } catch (SQLException | CaptureException e) {
         if (!closed) {
           outage.waitOut(CaptureException.of(job.settings(), e));
@@ -175,17 +189,12 @@ public final class Capture implements AutoCloseable {
       }
       boolean hasRoom = deliveries.offer(delivery, 100, MILLISECONDS);
       if (hasRoom) {
-        if (delivery.progress().last().isAfter(delivered.last())) {
+        if (delivery.standing().progress().last().isAfter(delivered.progress().last())) {
           outage.end();
         }
-        delivered = delivery.progress();
+        delivered = delivery.standing();
       }
       return hasRoom;
-    }
-
-    @Override
-    public boolean isIdleFor(Duration time) {
-      return System.nanoTime() - askedAt > time.toNanos();
     }
 
     @Override

@@ -8,4 +8,9 @@ import dev.beamcdc.io.debezium.database.CaptureSettings;
  * @param sinkForgets whether the sink forgets in a crash which keys it has sent, and relies on the
  *     source to repeat their changes
  */
-public record CaptureJob(CaptureSettings settings, Downstream downstream, boolean sinkForgets) {}
+public record CaptureJob(
+    CaptureSettings settings, Tuning tuning, Downstream downstream, boolean sinkForgets) {
+  public CaptureJob(CaptureSettings settings, Downstream downstream, boolean sinkForgets) {
+    this(settings, Tuning.of(settings), downstream, sinkForgets);
+  }
+}

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param watermark in epoch milliseconds
  * @param scopeOfVersion1 in place of the tables, if the checkpoint has format version 1
  * @param renames by which the source knows excluded columns under their new names
+ * @param requests the ids of the latest requests to reload that were acted on
  */
 public record CaptureProgress(
     @Nullable LogOffset restart,
@@ -30,11 +31,12 @@ public record CaptureProgress(
     Set<TableId> allowed,
     long watermark,
     @Nullable List<String> scopeOfVersion1,
-    List<Rename> renames) {
+    List<Rename> renames,
+    List<String> requests) {
 
   public static final CaptureProgress NONE =
       new CaptureProgress(
-          null, LogPosition.NONE, 0, List.of(), List.of(), Set.of(), 0, null, List.of());
+          null, LogPosition.NONE, 0, List.of(), List.of(), Set.of(), 0, null, List.of(), List.of());
 
   /** Whether the job follows the log, and no table is being loaded or waits for that. */
   public boolean isSettled() {

@@ -1,6 +1,7 @@
 package dev.beamcdc.io.debezium.capture;
 
 import dev.beamcdc.beam.connector.SinkContents;
+import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.LogOffset;
@@ -8,6 +9,7 @@ import dev.beamcdc.io.debezium.database.LogReader;
 import dev.beamcdc.io.debezium.database.SourceDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +28,6 @@ final class CaptureSession {
     /** Returns false if there is no room for it within a moment. */
     boolean offer(Delivery delivery) throws InterruptedException;
 
-    /** Whether the runner has not asked for changes for so long. */
-    boolean isIdleFor(Duration time);
-
     /** The server answers, and the log has been read up to the present. */
     void caughtUp();
   }
@@ -44,6 +43,7 @@ final class CaptureSession {
   private final TableChoice chooser;
   private final RowCollector out = new RowCollector();
   private final TableWarnings warnings;
+  private final CaptureStatus status;
   private final LogFollower follower;
   private final LogReader log;
   private final TableLoader loader;
@@ -53,6 +53,8 @@ final class CaptureSession {
 
   private TableChoice.Choice choice;
   private long watermark;
+  private long readUpTo;
+  private long lastHeld;
   private long deliveredAt = System.nanoTime();
   private long confirmed;
   private boolean logIsIdle;
@@ -64,24 +66,31 @@ final class CaptureSession {
       Workers workers,
       CheckpointGate checkpoints,
       TableWarnings warnings,
-      CaptureProgress stored,
+      CaptureStatus status,
+      Standing delivered,
       Outlet outlet)
       throws SQLException {
+    CaptureProgress stored = delivered.progress();
     this.settings = job.settings();
     this.database = database;
-    this.tuning = Tuning.of(settings);
+    this.tuning = job.tuning();
     this.workers = workers;
     this.outlet = outlet;
     this.checkpoints = checkpoints;
     this.warnings = warnings;
+    this.status = status;
+    this.readUpTo = delivered.readUpTo();
+    this.lastHeld = delivered.lastHeld();
     this.watermark = stored.watermark();
     this.start = new SessionStart(job, database, checkpoints, stored);
     this.tables = start.tables;
+    status.source.connected(tables.epochs);
+    status.source.heard(tuning.catalogInterval());
     this.choice = start.inspection.choice();
     this.chooser = start.chooser;
     this.follower = new LogFollower(tables, out, this::isCaptured, start.from, start.last);
     this.log = workers.own(database.readLog(start.from, follower)).get();
-    this.loader = new TableLoader(database, out, workers, tuning);
+    this.loader = new TableLoader(database, out, workers, tuning, status.source);
     this.reconciler = new Reconciler(tables, out, loader, choice.held().keySet());
     this.catalog =
         new CatalogWatch(
@@ -89,6 +98,7 @@ final class CaptureSession {
             read -> chooser.choose(read, start::allows),
             tables.ticks,
             tables.epochs,
+            status.source,
             tuning.catalogInterval(),
             start.inspection);
     SinkContents contents = job.downstream().sink();
@@ -120,6 +130,7 @@ final class CaptureSession {
       boolean read = !skipsLog && readLog();
       boolean loaded = loader.apply(skipsLog ? WAIT_MILLIS : 0);
       upkeep();
+      status.requests().forEach(tables::take);
       long waited = System.nanoTime() - deliveredAt;
       if (out.isEmpty()
           ? waited > IDLE_NANOS
@@ -152,7 +163,11 @@ final class CaptureSession {
   private void reconcile(CatalogWatch.Inspection inspection, LogOffset reached)
       throws SQLException {
     choice = inspection.choice();
-    reconciler.reconcile(inspection, reached, log);
+    if (reconciler.reconcile(inspection, reached, log)) {
+      readUpTo = inspection.serverTime();
+    }
+    follower.reachedMark(inspection.serverTime());
+    status.source.reachedMark(inspection.serverTime());
     follower.forgetIgnored();
     if (sink != null) {
       sink.exchange();
@@ -195,21 +210,28 @@ final class CaptureSession {
             start.allowed,
             watermark,
             null,
-            database.renames());
+            database.renames(),
+            tables.requests());
+    long number = checkpoints.nextDelivery();
+    CapturedChanges changes = out.take();
+    List<ChangeBatch> held = changes.batches().stream().filter(tables::isHeldBySink).toList();
+    lastHeld = held.isEmpty() ? lastHeld : number;
     var delivery =
         new Delivery(
-            checkpoints.nextDelivery(),
-            out.take(),
-            progress,
+            new Standing(number, progress, readUpTo, lastHeld),
+            changes,
+            held,
             checkpoints.isAnyAwaited(),
-            warnings.counts(),
             tables.takeReloads());
+    status.prepared(
+        delivery, choice.held(), Math.min(follower.takeOldestCommit(), tables.epochs.now()));
+    status.source.readCommit(follower.commitTime());
     while (!outlet.offer(delivery)) {
       log.keepAlive();
       upkeep();
       // A runner can drop a reader without closing it, and its successor needs the slot. Giving up
       // a consistent read costs more, so that waits longer for a sink that is only slow.
-      if (outlet.isIdleFor(Duration.ofMinutes(loader.hasConsistentRead() ? 8 : 1))) {
+      if (status.isIdleFor(Duration.ofMinutes(loader.hasConsistentRead() ? 8 : 1))) {
         return false;
       }
     }

@@ -30,16 +30,23 @@ final class CatalogWatch {
    *
    * @param tick when reading it began
    * @param time the same in epoch milliseconds
+   * @param serverTime the same by the server's clock
    * @param unpublished the captured tables that the log does not carry yet
    * @param mark the log up to here has all that was committed before the catalog was read
    */
   record Inspection(
-      long tick, long time, TableChoice.Choice choice, Set<TableId> unpublished, LogOffset mark) {}
+      long tick,
+      long time,
+      long serverTime,
+      TableChoice.Choice choice,
+      Set<TableId> unpublished,
+      LogOffset mark) {}
 
   private final SourceDatabase database;
   private final Function<Catalog, TableChoice.Choice> chooser;
   private final Ticks ticks;
   private final Epochs epochs;
+  private final SourceContact contact;
   private final Duration interval;
   private final Semaphore hurry = new Semaphore(0);
 
@@ -51,33 +58,38 @@ final class CatalogWatch {
       Function<Catalog, TableChoice.Choice> chooser,
       Ticks ticks,
       Epochs epochs,
+      SourceContact contact,
       Duration interval,
       Inspection first) {
     this.database = database;
     this.chooser = chooser;
     this.ticks = ticks;
     this.epochs = epochs;
+    this.contact = contact;
     this.interval = interval;
     this.pending = new AtomicReference<>(first);
   }
 
   void run() throws SQLException, InterruptedException {
-    long took = 0;
+    long pause = 0;
     while (true) {
-      long pause = Math.min(took * PAUSE_PER_READ, LONGEST_PAUSE.toMillis());
       Thread.sleep(pause / 3);
       var unused = hurry.tryAcquire(Math.max(interval.toMillis(), pause), MILLISECONDS);
       hurry.drainPermits();
       long tick = ticks.next();
       long time = System.currentTimeMillis();
+      long serverTime = database.serverTime();
+      epochs.setClock(serverTime);
       TableChoice.Choice choice = chooser.apply(database.catalog());
       // At once, even while the reader lags: a table that has lost its key must leave the log.
       Set<TableId> unpublished = database.follow(choice.captured());
       if (pending.get() == null) {
-        pending.set(new Inspection(tick, time, choice, unpublished, database.markLog()));
+        pending.set(
+            new Inspection(tick, time, serverTime, choice, unpublished, database.markLog()));
       }
-      took = System.currentTimeMillis() - time;
-      epochs.setClock(database.serverTime());
+      long took = System.currentTimeMillis() - time;
+      pause = Math.min(took * PAUSE_PER_READ, LONGEST_PAUSE.toMillis());
+      contact.heard(Duration.ofMillis(pause / 3 + Math.max(interval.toMillis(), pause) + took));
     }
   }
 

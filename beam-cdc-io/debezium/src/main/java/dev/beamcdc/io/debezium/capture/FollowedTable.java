@@ -24,6 +24,7 @@ import org.slf4j.LoggerFactory;
 final class FollowedTable {
   static final String FIRST = "the job has begun";
   static final String NEW = "it is new to the job";
+  private static final String REQUESTED = "a reload was requested";
 
   private static final Logger LOG = LoggerFactory.getLogger(FollowedTable.class);
 
@@ -36,6 +37,7 @@ final class FollowedTable {
   private List<String> columns;
   private List<String> formerColumns;
   private List<TableOutput> outputs;
+  private long loadedRows;
 
   final Pacing pacing = new Pacing();
 
@@ -63,11 +65,12 @@ final class FollowedTable {
     this.columns = stored.columns();
     this.formerColumns = stored.formerColumns();
     this.outputs = stored.outputs();
+    this.loadedRows = stored.loadedRows();
   }
 
   TableProgress progress() {
     return new TableProgress(
-        id, phase, epoch, fingerprint, definition, columns, formerColumns, outputs);
+        id, phase, epoch, fingerprint, definition, columns, formerColumns, outputs, loadedRows);
   }
 
   Phase phase() {
@@ -168,6 +171,16 @@ final class FollowedTable {
     }
   }
 
+  /** Has it loaded from its start and without a pause, even if that makes paid calls. */
+  void reloadOnRequest() {
+    pacing.reset();
+    if (!(phase instanceof Phase.Due)) {
+      // The sink may be unable to merge a stale table's changes with the rows that it has.
+      boolean stale = phase instanceof Phase.Streaming streaming && streaming.stale() != null;
+      loadAgain(REQUESTED, stale || lacksKey());
+    }
+  }
+
   /** As {@link #reload}, where a load that is under way is of no use any more. */
   void restartLoad(String reason) {
     restartLoad(reason, lacksKey());
@@ -183,11 +196,15 @@ final class FollowedTable {
         becomeDue(due.reason(), true);
       }
     } else {
-      LOG.warn("Reading the table {} again, because {}.", id, reason);
-      owner.countReload();
       pacing.due(reason);
-      becomeDue(reason, suspend);
+      loadAgain(reason, suspend);
     }
+  }
+
+  private void loadAgain(String reason, boolean suspend) {
+    LOG.warn("Reading the table {} again, because {}.", id, reason);
+    owner.countReload();
+    becomeDue(reason, suspend);
   }
 
   /**
@@ -196,6 +213,7 @@ final class FollowedTable {
    */
   private void becomeDue(String reason, boolean suspended) {
     stamp = null;
+    loadedRows = 0;
     owner.checkpoints.awaitFor(id);
     enter(new Phase.Due(reason, suspended));
   }
@@ -354,6 +372,11 @@ final class FollowedTable {
     if (phase instanceof Phase.Loading load && load.inOnePiece()) {
       restartLoad("it was altered while it was being read");
     }
+  }
+
+  void countLoaded(int rows) {
+    loadedRows += rows;
+    owner.changed();
   }
 
   /** Replaces one of the ranges that remain: by its parts, by its rest, or by nothing. */

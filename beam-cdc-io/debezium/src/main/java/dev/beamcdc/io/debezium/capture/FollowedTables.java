@@ -2,19 +2,32 @@ package dev.beamcdc.io.debezium.capture;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.beamcdc.beam.control.ReloadRequest;
+import dev.beamcdc.change.ChangeBatch;
+import dev.beamcdc.change.Position;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TablePattern;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The tables of one connection to the source. Only the capture's own thread uses it. */
 final class FollowedTables {
+  private static final Logger LOG = LoggerFactory.getLogger(FollowedTables.class);
+
   /** Keeps the checkpoint small where tables come and go all day. */
   private static final int MOST_FORMER_TABLES = 10_000;
+
+  /** A channel that was out of reach may still hold a request that was served through another. */
+  private static final int MOST_REQUESTS = 1000;
 
   final CaptureJob job;
   final CheckpointGate checkpoints;
@@ -25,6 +38,7 @@ final class FollowedTables {
   private final Set<TableId> former;
   private @Nullable List<TableProgress> progress;
   private @Nullable List<TableId> formerList;
+  private List<String> requests;
   private boolean hurried;
   private int reloads;
 
@@ -34,6 +48,7 @@ final class FollowedTables {
     this.checkpoints = checkpoints;
     this.epochs = epochs;
     this.former = new LinkedHashSet<>(stored.formerTables());
+    this.requests = stored.requests();
     stored.tables().forEach(table -> tables.put(table.id(), new FollowedTable(table, this)));
   }
 
@@ -64,7 +79,7 @@ final class FollowedTables {
     var table =
         new FollowedTable(
             new TableProgress(
-                id, phase, epochs.next(), fingerprint, "", List.of(), List.of(), List.of()),
+                id, phase, epochs.next(), fingerprint, "", List.of(), List.of(), List.of(), 0),
             this);
     tables.put(id, table);
     changed();
@@ -80,6 +95,37 @@ final class FollowedTables {
     formerList = null;
     checkpoints.awaitFor(id);
     changed();
+  }
+
+  /** Acts on a request, unless it has done so before. */
+  void take(ReloadRequest request) {
+    if (requests.contains(request.id())) {
+      return;
+    }
+    int forgotten = Math.max(0, requests.size() + 1 - MOST_REQUESTS);
+    requests = Stream.concat(requests.stream().skip(forgotten), Stream.of(request.id())).toList();
+    if (job.settings().takesSnapshot()) {
+      TablePattern pattern = request.pattern();
+      all().stream().filter(it -> pattern.matches(it.id)).forEach(FollowedTable::reloadOnRequest);
+    } else {
+      LOG.warn("A request to reload is ignored, since this job's startup mode reads no tables.");
+    }
+  }
+
+  List<String> requests() {
+    return requests;
+  }
+
+  /** A sink that forgets holds loads until a checkpoint, and all of a table without a key. */
+  boolean isHeldBySink(ChangeBatch batch) {
+    if (!job.sinkForgets()) {
+      return false;
+    }
+    FollowedTable table = tables.get(batch.table());
+    return table == null
+        || table.lacksKey()
+        || IntStream.range(0, batch.size())
+            .anyMatch(row -> batch.position(row).phase() == Position.Phase.SNAPSHOT);
   }
 
   void changed() {

@@ -30,6 +30,8 @@ final class LogFollower implements LogListener {
   private LogOffset restart;
   private @Nullable LogOffset boundary;
   private long commitTime;
+  private long markTime;
+  private long oldestCommit = Long.MAX_VALUE;
 
   /** The predicate decides about a table that the log shows before the catalog does. */
   LogFollower(
@@ -41,7 +43,7 @@ final class LogFollower implements LogListener {
     this.tables = tables;
     this.out = out;
     this.isCaptured = isCaptured;
-    this.passesSchemaChanges = Tuning.of(tables.job.settings()).passesSchemaChanges();
+    this.passesSchemaChanges = tables.job.tuning().passesSchemaChanges();
     this.restart = restart;
     this.last = last;
   }
@@ -56,6 +58,23 @@ final class LogFollower implements LogListener {
 
   long commitTime() {
     return commitTime;
+  }
+
+  /** All that is read from now on was committed after this time. */
+  void reachedMark(long time) {
+    markTime = time;
+  }
+
+  /** Of the changes since the last call; the greatest long if there were none. */
+  long takeOldestCommit() {
+    long oldest = oldestCommit;
+    oldestCommit = Long.MAX_VALUE;
+    return oldest;
+  }
+
+  /** A binlog's times can be whole seconds, and those at which a statement began. */
+  private void noteCommit(long time) {
+    oldestCommit = Math.min(oldestCommit, Math.max(time, markTime));
   }
 
   /** Where the reader is, if it is between two transactions. */
@@ -94,6 +113,7 @@ final class LogFollower implements LogListener {
   public void row(TableId id, TableSchema schema, LoggedRow row, RowDecoder decoder) {
     FollowedTable table = advance(id, row.position());
     if (table != null && table.admits(schema)) {
+      noteCommit(row.time());
       Position position = row.position().inEpoch(table.epoch());
       out.add(
           id,
@@ -111,6 +131,7 @@ final class LogFollower implements LogListener {
       return;
     }
     if (operation == Operation.TRUNCATE || passesSchemaChanges) {
+      noteCommit(time);
       out.add(ChangeBatch.statement(id, operation, position.inEpoch(table.epoch()), time));
     }
     if (operation == Operation.DROP) {
@@ -123,6 +144,7 @@ final class LogFollower implements LogListener {
     FollowedTable table = advance(id, position);
     if (table != null) {
       if (passesSchemaChanges) {
+        noteCommit(time);
         out.add(ChangeBatch.alter(id, columns, position.inEpoch(table.epoch()), time));
       }
       table.lose(columns.dropped());

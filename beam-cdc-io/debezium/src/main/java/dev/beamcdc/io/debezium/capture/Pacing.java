@@ -28,6 +28,11 @@ final class Pacing {
     }
   }
 
+  void reset() {
+    lastReason = "";
+    notBefore = Instant.EPOCH;
+  }
+
   boolean allowsLoad() {
     return !Instant.now().isBefore(notBefore);
   }

@@ -14,7 +14,10 @@ import dev.beamcdc.io.debezium.database.Rename;
 import java.util.List;
 import java.util.Set;
 
-/** A {@link CaptureProgress} as bytes, in the checkpoint's format version 2. */
+/**
+ * A {@link CaptureProgress} as bytes, in the checkpoint's format version 3. Version 2 has no counts
+ * of loaded rows and no requests, and ends before its renames if there are none.
+ */
 public final class ProgressEncoding {
   private static final byte STREAMING = 0;
   private static final byte DUE = 1;
@@ -32,25 +35,25 @@ public final class ProgressEncoding {
     out.writeAll(progress.allowed(), table -> SchemaEncoding.writeNames(out, table.parts()));
     out.writeLong(progress.watermark());
     out.writeOptional(progress.scopeOfVersion1(), scope -> SchemaEncoding.writeNames(out, scope));
-    if (!progress.renames().isEmpty()) {
-      out.writeAll(progress.renames(), rename -> write(out, rename));
-    }
+    out.writeAll(progress.renames(), rename -> write(out, rename));
+    SchemaEncoding.writeNames(out, progress.requests());
     return out.toArray();
   }
 
-  public static CaptureProgress decode(byte[] bytes) {
+  public static CaptureProgress decode(int version, byte[] bytes) {
     var in = new ByteReader(bytes);
     return new CaptureProgress(
         in.readOptional(
             () -> new LogOffset(in.readText(), in.readText(), in.readLong(), in.readText())),
         new LogPosition(in.readLong(), in.readLong(), in.readLong()),
         in.readLong(),
-        in.readAll(() -> readTable(in)),
+        in.readAll(() -> readTable(version, in)),
         in.readAll(() -> new TableId(SchemaEncoding.readNames(in))),
         Set.copyOf(in.readAll(() -> new TableId(SchemaEncoding.readNames(in)))),
         in.readLong(),
         in.readOptional(() -> SchemaEncoding.readNames(in)),
-        in.isAtEnd() ? List.of() : in.readAll(() -> readRename(in)));
+        in.isAtEnd() ? List.of() : in.readAll(() -> readRename(in)),
+        version == 2 ? List.of() : SchemaEncoding.readNames(in));
   }
 
   private static void write(ByteWriter out, Rename rename) {
@@ -78,9 +81,10 @@ public final class ProgressEncoding {
     SchemaEncoding.writeNames(out, table.columns());
     SchemaEncoding.writeNames(out, table.formerColumns());
     out.writeAll(table.outputs(), output -> write(out, output));
+    out.writeLong(table.loadedRows());
   }
 
-  private static TableProgress readTable(ByteReader in) {
+  private static TableProgress readTable(int version, ByteReader in) {
     return new TableProgress(
         new TableId(SchemaEncoding.readNames(in)),
         readPhase(in),
@@ -89,7 +93,8 @@ public final class ProgressEncoding {
         in.readText(),
         SchemaEncoding.readNames(in),
         SchemaEncoding.readNames(in),
-        in.readAll(() -> readOutput(in)));
+        in.readAll(() -> readOutput(in)),
+        version == 2 ? 0 : in.readLong());
   }
 
   private static void write(ByteWriter out, TableOutput output) {

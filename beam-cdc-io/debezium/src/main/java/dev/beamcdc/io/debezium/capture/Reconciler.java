@@ -52,13 +52,15 @@ final class Reconciler {
     this.out = out;
     this.loader = loader;
     this.loads = tables.job.settings().takesSnapshot();
-    this.passesSchemaChanges = Tuning.of(tables.job.settings()).passesSchemaChanges();
+    this.passesSchemaChanges = tables.job.tuning().passesSchemaChanges();
   }
 
-  void reconcile(CatalogWatch.Inspection inspection, LogOffset reached, LogReader log)
+  /** Returns false if a streaming table may need a reload that only the next catalog can show. */
+  boolean reconcile(CatalogWatch.Inspection inspection, LogOffset reached, LogReader log)
       throws SQLException {
     removeUncaptured(inspection, reached);
     List<SourceTable> current = new ArrayList<>();
+    boolean complete = true;
     for (SourceTable source : inspection.choice().captured()) {
       FollowedTable table = tables.get(source.id());
       if (table == null) {
@@ -72,6 +74,8 @@ final class Reconciler {
         if (!inspection.unpublished().contains(source.id())) {
           current.add(source);
         }
+      } else if (table.phase() instanceof Phase.Streaming) {
+        complete = false;
       }
     }
     if (loads) {
@@ -85,6 +89,7 @@ final class Reconciler {
       startConsistentRead(inOnePiece, reached, log);
     }
     held = inspection.choice().held().keySet();
+    return complete;
   }
 
   private void removeUncaptured(CatalogWatch.Inspection inspection, LogOffset reached) {

@@ -37,7 +37,8 @@ final class SessionStart {
       CaptureJob job, SourceDatabase database, CheckpointGate checkpoints, CaptureProgress stored)
       throws SQLException {
     CaptureException.refuse(job.settings(), database.problems());
-    var epochs = new Epochs(database.serverTime(), stored.epoch());
+    long serverTime = database.serverTime();
+    var epochs = new Epochs(serverTime, stored.epoch());
     tables = new FollowedTables(job, checkpoints, epochs, stored);
     last = stored.last();
     long tick = tables.ticks.next();
@@ -50,7 +51,7 @@ final class SessionStart {
     database.recallRenames(stored.renames());
     Catalog catalog = database.catalog();
     chooser = new TableChoice(job.settings(), job.downstream());
-    boolean addsTables = Tuning.of(job.settings()).addsNewTables();
+    boolean addsTables = job.tuning().addsNewTables();
     TableChoice.Choice choice;
     Set<TableId> unpublished;
     if (stored.restart() == null) {
@@ -71,7 +72,9 @@ final class SessionStart {
       unpublished = database.follow(choice.captured());
       resume(resumption.continuity(), choice);
     }
-    inspection = new CatalogWatch.Inspection(tick, time, choice, unpublished, database.markLog());
+    inspection =
+        new CatalogWatch.Inspection(
+            tick, time, serverTime, choice, unpublished, database.markLog());
   }
 
   boolean allows(TableId table) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.error.Backoff;
 import dev.beamcdc.io.debezium.database.ConsistentRead;
 import dev.beamcdc.io.debezium.database.KeyRange;
@@ -37,6 +38,9 @@ final class TableLoader {
   private static final Duration VISIBILITY_PAUSE = Duration.ofMillis(20);
   private static final Duration VISIBILITY_NOTICE = Duration.ofSeconds(30);
 
+  /** About a second. */
+  private static final int QUIET_TRIES = 6;
+
   private record Chunk(FollowedTable table, Stamp stamp, KeyRange range) {
     @SuppressWarnings("ReferenceEquality") // Each stamp is taken once.
     boolean isCurrent() {
@@ -48,6 +52,7 @@ final class TableLoader {
   private final RowCollector out;
   private final Workers workers;
   private final Tuning tuning;
+  private final SourceContact contact;
 
   private final BlockingQueue<Chunk> chunks = new LinkedBlockingQueue<>();
 
@@ -60,11 +65,17 @@ final class TableLoader {
   private int readers;
   private boolean hasConsistentRead;
 
-  TableLoader(SourceDatabase database, RowCollector out, Workers workers, Tuning tuning) {
+  TableLoader(
+      SourceDatabase database,
+      RowCollector out,
+      Workers workers,
+      Tuning tuning,
+      SourceContact contact) {
     this.database = database;
     this.out = out;
     this.workers = workers;
     this.tuning = tuning;
+    this.contact = contact;
   }
 
   /** Reads the ranges that remain of a table that has just been stamped. */
@@ -147,11 +158,14 @@ final class TableLoader {
     }
   }
 
-  private static void awaitVisibility(TableReader reader, Stamp stamp)
+  private void awaitVisibility(TableReader reader, Stamp stamp)
       throws SQLException, InterruptedException {
     Instant noticeAt = Instant.now().plus(VISIBILITY_NOTICE);
     Backoff pauses = Backoff.exponential(VISIBILITY_PAUSE, Duration.ofSeconds(1));
     for (int tries = 1; !reader.sees(stamp.offset); tries++) {
+      if (tries > QUIET_TRIES) {
+        contact.awaitsTransaction();
+      }
       if (Instant.now().isAfter(noticeAt)) {
         LOG.warn("Reading {} waits for a long transaction on the source to end.", stamp.table.id());
         noticeAt = Instant.now().plus(VISIBILITY_NOTICE.multipliedBy(10));
@@ -189,10 +203,18 @@ final class TableLoader {
         () -> {
           inFlight.remove(chunk);
           if (chunk.isCurrent()) {
-            out.addAll(rows);
+            pass(chunk, rows);
             chunk.table().replaceRange(chunk.range(), rest);
           }
         });
+  }
+
+  private void pass(Chunk chunk, CapturedChanges rows) {
+    out.addAll(rows);
+    chunk
+        .table()
+        .countLoaded(
+            rows.batches().stream().mapToInt(ChangeBatch::size).sum() + rows.rejected().size());
   }
 
   private void abandon(Chunk chunk) throws InterruptedException {
@@ -250,7 +272,7 @@ final class TableLoader {
       results.put(
           () -> {
             if (piece.isCurrent()) {
-              out.addAll(rows);
+              pass(piece, rows);
             }
           });
     } catch (InterruptedException e) {

@@ -13,6 +13,7 @@ import java.util.List;
  * @param columns the names that its last change had
  * @param formerColumns names that it has had and lost, under which a sink may still hold values
  * @param outputs what the rules made of its last change; none if it has had none
+ * @param loadedRows how many rows its present or last load has read
  */
 public record TableProgress(
     TableId id,
@@ -22,4 +23,5 @@ public record TableProgress(
     String definition,
     List<String> columns,
     List<String> formerColumns,
-    List<TableOutput> outputs) {}
+    List<TableOutput> outputs,
+    long loadedRows) {}

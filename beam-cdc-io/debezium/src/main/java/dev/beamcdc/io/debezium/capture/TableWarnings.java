@@ -18,16 +18,8 @@ final class TableWarnings {
   private static final Logger LOG = LoggerFactory.getLogger(TableWarnings.class);
   private static final Duration REMINDER = Duration.ofMinutes(10);
 
-  /** How many tables are in each state that needs attention. */
-  record Counts(int loading, int held, int stale) {}
-
   private Set<String> told = Set.of();
   private Instant remindAt = Instant.now().plus(REMINDER);
-  private Counts counts = new Counts(0, 0, 0);
-
-  Counts counts() {
-    return counts;
-  }
 
   void update(FollowedTables tables, Map<TableId, List<Problem>> held) {
     Set<String> lines = new LinkedHashSet<>();
@@ -35,17 +27,13 @@ final class TableWarnings {
         (table, problems) ->
             lines.add("The table " + table + " is held back, because " + problems.get(0)));
     Set<String> ofHeld = Set.copyOf(lines);
-    int loading = 0;
     for (FollowedTable table : tables.all()) {
-      if (!(table.phase() instanceof Phase.Streaming streaming)) {
-        loading++;
-      } else if (streaming.stale() != null) {
+      if (table.phase() instanceof Phase.Streaming streaming && streaming.stale() != null) {
         lines.add(
             "The table %s is stale in the sink, because %s. %s"
                 .formatted(table.id, streaming.stale(), whyNotReloaded(tables.job.settings())));
       }
     }
-    counts = new Counts(loading, held.size(), lines.size() - held.size());
     if (Instant.now().isAfter(remindAt)) {
       // Nothing cures a stale table in a job that loads none, so once is enough for that.
       told = tables.job.settings().takesSnapshot() ? Set.of() : Sets.difference(told, ofHeld);
@@ -58,7 +46,7 @@ final class TableWarnings {
   private static String whyNotReloaded(CaptureSettings settings) {
     return settings.takesSnapshot()
         ? "Its rule makes remote calls, which may cost money, so it is not read again by itself."
-            + " To read it, run the job once with the table in tables.exclude, and then without."
+            + " To read it, use the command beam-cdc reload."
         : "This job's startup mode takes no snapshots. To read it, start a job in the mode initial.";
   }
 }

@@ -5,6 +5,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -65,6 +66,12 @@ public record CaptureSettings(
 
   public boolean followsLog() {
     return startup.point() != Startup.Point.SNAPSHOT_ONLY;
+  }
+
+  /** What tells the job from others: its server, and its slot or else its tables. */
+  public List<String> identity() {
+    String server = get(HOSTNAME).toLowerCase(Locale.ROOT) + ":" + get(PORT);
+    return List.of(server, vendor == Vendor.POSTGRES ? get(SLOT) : tables.included());
   }
 
   /** The user's properties for the JDBC driver, without their prefix. */

@@ -18,6 +18,11 @@ public record LogOffset(String log, String file, long offset, String gtids) {
     return file.isEmpty() ? 0 : Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
   }
 
+  /** As the server writes it. Stored statuses hold this. */
+  public String notation() {
+    return file.isEmpty() ? "%X/%X".formatted(offset >>> 32, (int) offset) : file + ":" + offset;
+  }
+
   /** Both must be of one log. */
   public boolean isAfter(LogOffset other) {
     int byFile = file.equals(other.file) ? 0 : Long.compare(fileNumber(), other.fileNumber());

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.beamcdc.change.TableId;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -83,6 +84,12 @@ public interface SourceDatabase extends AutoCloseable {
 
   /** Reads the log from what {@link #begin} or {@link #resume} gave, on connections of its own. */
   LogReader readLog(LogOffset from, LogListener listener) throws SQLException;
+
+  /** It uses this connection. */
+  LogUpkeep upkeep();
+
+  /** The sizes of the selected tables, as far as the server's statistics know them. */
+  Map<TableId, Long> estimatedRows() throws SQLException;
 
   /** A reader with a connection of its own. Any thread may call this. */
   TableReader tableReader() throws SQLException;

@@ -1,11 +1,14 @@
 package dev.beamcdc.io.debezium.mysql;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.Catalog;
 import dev.beamcdc.io.debezium.database.LogListener;
 import dev.beamcdc.io.debezium.database.LogOffset;
 import dev.beamcdc.io.debezium.database.LogReader;
+import dev.beamcdc.io.debezium.database.LogUpkeep;
 import dev.beamcdc.io.debezium.database.Problem;
 import dev.beamcdc.io.debezium.database.Rename;
 import dev.beamcdc.io.debezium.database.Resumption;
@@ -13,8 +16,11 @@ import dev.beamcdc.io.debezium.database.SourceDatabase;
 import dev.beamcdc.io.debezium.database.SourceTable;
 import dev.beamcdc.io.debezium.database.TableReader;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -91,6 +97,37 @@ public final class MysqlDatabase implements SourceDatabase {
       lookups.close();
       throw e;
     }
+  }
+
+  @Override
+  public LogUpkeep upkeep() {
+    return new BinlogUpkeep(new BinlogFiles(session));
+  }
+
+  /** MariaDB opens each table that it is asked about, so only the selected databases are named. */
+  @Override
+  public Map<TableId, Long> estimatedRows() throws SQLException {
+    Predicate<TableId> selected = source.settings().tables().matcher();
+    Set<String> databases =
+        session
+            .query(
+                "SELECT table_schema, table_name FROM information_schema.tables",
+                row -> TableId.of(row.getString(1), row.getString(2)))
+            .stream()
+            .filter(selected)
+            .map(TableId::schemaName)
+            .collect(toSet());
+    Map<TableId, Long> rows = new HashMap<>();
+    for (String database : databases) {
+      session
+          .query(
+              "SELECT table_name, table_rows FROM information_schema.tables"
+                  + " WHERE table_schema = ? AND table_rows > 0",
+              row -> Map.entry(TableId.of(database, row.getString(1)), row.getLong(2)),
+              database)
+          .forEach(estimate -> rows.put(estimate.getKey(), estimate.getValue()));
+    }
+    return rows;
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.beamcdc.io.debezium.database.CatalogConnection;
 import dev.beamcdc.io.debezium.database.LogListener;
 import dev.beamcdc.io.debezium.database.LogOffset;
 import dev.beamcdc.io.debezium.database.LogReader;
+import dev.beamcdc.io.debezium.database.LogUpkeep;
 import dev.beamcdc.io.debezium.database.Problem;
 import dev.beamcdc.io.debezium.database.Resumption;
 import dev.beamcdc.io.debezium.database.SourceDatabase;
@@ -20,6 +21,7 @@ import dev.beamcdc.io.debezium.database.SourceTable;
 import dev.beamcdc.io.debezium.database.TableReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,13 @@ public final class PostgresDatabase implements SourceDatabase {
       EXISTS (SELECT FROM pg_roles WHERE
         rolname = current_user AND (rolsuper OR rolreplication)
         OR rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER'))
+      """;
+
+  /** A partition's rows count for the table at its root. */
+  private static final String ESTIMATES =
+      """
+      SELECT coalesce(pg_partition_root(oid)::oid, oid), sum(reltuples)::int8
+      FROM pg_class WHERE relkind = 'r' AND reltuples > 0 GROUP BY 1
       """;
 
   private final CaptureSettings settings;
@@ -216,6 +225,25 @@ public final class PostgresDatabase implements SourceDatabase {
       replication.close();
       throw e;
     }
+  }
+
+  @Override
+  public LogUpkeep upkeep() {
+    return new SlotUpkeep(sql, settings);
+  }
+
+  @Override
+  public Map<TableId, Long> estimatedRows() throws SQLException {
+    Predicate<TableId> selected = settings.tables().matcher();
+    Map<Long, TableId> names = PostgresCatalog.names(sql);
+    Map<TableId, Long> rows = new HashMap<>();
+    for (var estimate : sql.query(ESTIMATES, row -> Map.entry(row.getLong(1), row.getLong(2)))) {
+      TableId table = names.get(estimate.getKey());
+      if (table != null && selected.test(table)) {
+        rows.put(table, estimate.getValue());
+      }
+    }
+    return rows;
   }
 
   @Override

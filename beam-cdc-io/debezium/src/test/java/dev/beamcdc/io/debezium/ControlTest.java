@@ -1,0 +1,107 @@
+package dev.beamcdc.io.debezium;
+
+import static dev.beamcdc.beam.control.TableStatus.Phase.STREAMING;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.lessThanOrEqualTo;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.JobStatus;
+import dev.beamcdc.beam.control.ReloadRequest;
+import dev.beamcdc.io.debezium.database.Vendor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a capture reports to its channel, and what it does with the requests there. */
+class ControlTest {
+  @TempDir Path folder;
+
+  private static SourceFixture shop(Vendor vendor) {
+    return SourceFixture.of(
+        vendor,
+        "CREATE TABLE items (id INT PRIMARY KEY, v TEXT)",
+        "CREATE TABLE others (id INT PRIMARY KEY)",
+        "INSERT INTO items VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+  }
+
+  private ControlChannel channel() {
+    return ControlChannel.inFolder(folder);
+  }
+
+  private BooleanSupplier reports(Predicate<JobStatus> condition) {
+    return () -> channel().status().filter(condition).isPresent();
+  }
+
+  private JobStatus status() {
+    return channel().status().orElseThrow();
+  }
+
+  private static boolean isPast(JobStatus status, Instant time) {
+    return status.caughtUpTo().filter(time::isBefore).isPresent()
+        && status.tables().stream().allMatch(table -> table.phase() == STREAMING);
+  }
+
+  @OnEachServer
+  void aChangeIsLateUntilACheckpointHasIt(Vendor vendor) throws IOException {
+    SourceFixture shop = shop(vendor);
+    try (var job = new Follower(shop.read("items").withControl(channel()))) {
+      job.until(reports(it -> isPast(it, Instant.EPOCH) && it.lag().isZero()));
+      assertEquals(3, status().tables().get(0).loadedRows());
+
+      job.finalizing(false);
+      Instant before = Instant.now();
+      shop.execute("INSERT INTO items VALUES (4, 'd')");
+      Instant after = Instant.now();
+      job.until(reports(it -> it.lag().toMillis() > 1500));
+      JobStatus late = status();
+      assertEquals(1, late.tables().get(0).changes());
+      assertThat(late.caughtUpTo().orElseThrow(), lessThanOrEqualTo(before));
+      // A binlog tells the time of a commit only to the second.
+      assertThat(
+          late.lag(),
+          lessThanOrEqualTo(Duration.between(before, late.reportedAt()).plusSeconds(1)));
+
+      job.finalizing(true).until(reports(it -> isPast(it, after) && it.lag().isZero()));
+      job.until(reports(it -> it.retainedLogBytes().isPresent()));
+    }
+    assertEquals(JobStatus.State.STOPPED, status().state());
+    ReadDatabaseChanges read = shop.read("items");
+    long retained = read.retainedLogBytes(status().logPosition()).orElseThrow();
+    shop.execute("INSERT INTO items SELECT id + 10, repeat('x', 1000) FROM items");
+    assertThat(
+        read.retainedLogBytes(status().logPosition()).orElseThrow(), greaterThan(retained + 4000));
+  }
+
+  @OnEachServer
+  void aRequestOutlivesACrashAndIsServedOnce(Vendor vendor) throws IOException {
+    SourceFixture shop = shop(vendor);
+    try (var job = new Follower(shop.read("\\.*").withControl(channel()))) {
+      job.untilStreaming().finalizing(false);
+      CaptureCheckpoint before = job.checkpoint();
+      var request = ReloadRequest.of("items");
+      channel().request(request);
+      job.until(reports(it -> it.tables().stream().anyMatch(t -> t.reason().isPresent())));
+      assertEquals(List.of(request), channel().requests());
+
+      job.resume(before);
+      job.finalizing(true).until(() -> channel().requests().isEmpty());
+      job.untilStreaming();
+      assertEquals(List.of(2L, 1L), List.of(job.loads("items"), job.loads("others")));
+
+      // As after a crash between the checkpoint and the request's removal.
+      channel().request(request);
+      job.restart().until(() -> channel().requests().isEmpty());
+      job.untilStreaming();
+      assertEquals(2, job.loads("items"));
+      assertEquals(shop.rows("SELECT * FROM items"), job.table("items"));
+      assertEquals(3, status().tables().stream().mapToLong(it -> it.loadedRows()).sum());
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.beamcdc.launcher.operate;
+
+import dev.beamcdc.beam.control.ControlChannels;
+import dev.beamcdc.beam.control.JobStatus;
+import dev.beamcdc.launcher.config.PipelineFile;
+import dev.beamcdc.launcher.run.StateFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What a command can find out about a pipeline file's job. */
+record FoundJob(State state, ControlChannels.Reading reading) {
+  /** The most by which one job's reports to two places differ in time. */
+  private static final Duration SAME_RUN = Duration.ofSeconds(12);
+
+  /** {@code status --json} shows these names. */
+  enum State {
+    RUNNING,
+    STOPPED,
+    /** It has not said that it stopped, and has not reported for a while. */
+    SILENT,
+    /** No place has a trace of it. */
+    NOT_FOUND,
+    /** No trace was found, but some place could not be read. */
+    UNKNOWN
+  }
+
+  static FoundJob of(PipelineFile file, ControlChannels.Reading reading) {
+    var folder = new StateFiles(file.stateSettings().folder());
+    return new FoundJob(folder.isInUse() ? State.RUNNING : stateOf(file, folder, reading), reading);
+  }
+
+  private static State stateOf(
+      PipelineFile file, StateFiles folder, ControlChannels.Reading reading) {
+    if (reading.newest().isEmpty()) {
+      return folder.holdsJob()
+          ? State.STOPPED
+          : reading.failures().isEmpty() ? State.NOT_FOUND : State.UNKNOWN;
+    }
+    JobStatus newest = reading.newest().get();
+    JobStatus local = reading.found().get(file.stateSettings().control());
+    // A local job that was killed could not say so, but it has let go of its folder.
+    boolean ranHere =
+        local != null && local.reportedAt().plus(SAME_RUN).isAfter(newest.reportedAt());
+    if (ranHere || newest.state() == JobStatus.State.STOPPED) {
+      return State.STOPPED;
+    }
+    return newest.isRunningAt(Instant.now()) ? State.RUNNING : State.SILENT;
+  }
+
+  Optional<JobStatus> status() {
+    return reading.newest();
+  }
+
+  /** The status, if it tells of the present. */
+  Optional<JobStatus> liveStatus() {
+    return status().filter(it -> state == State.RUNNING && it.isRunningAt(Instant.now()));
+  }
+}
