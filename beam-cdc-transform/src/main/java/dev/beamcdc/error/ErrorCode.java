@@ -52,6 +52,8 @@ public enum ErrorCode {
   UNUSABLE_STATE(CONFIGURATION),
   /** A database is not set up for capture. */
   SOURCE_NOT_READY(CONFIGURATION),
+  /** The sink's tables need a privilege or a change before they can be written. */
+  SINK_NOT_READY(CONFIGURATION),
   /** The source no longer has the changes that follow the checkpoint. */
   POSITION_LOST(CONFIGURATION),
   /** A function cannot work for any row. */

@@ -10,8 +10,12 @@ import dev.beamcdc.change.explain.FlinkDifferences;
 import dev.beamcdc.change.rule.CompiledRules;
 import dev.beamcdc.syntax.Mistake;
 import dev.beamcdc.syntax.MistakeException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Answers what rules and routes would do to a table, without running them. */
 public final class RuleInspector {
@@ -60,6 +64,31 @@ public final class RuleInspector {
       return versions.stream().reduce(LenientMerge::of).orElseThrow();
     } catch (ChangeException e) {
       return versions.get(versions.size() - 1);
+    }
+  }
+
+  /**
+   * The columns that these source tables give each sink table. One that its rule does not fit gives
+   * none.
+   */
+  public Map<TableId, Set<String>> sinkColumns(Map<TableId, TableSchema> tables) {
+    Map<TableId, Set<String>> columns = new LinkedHashMap<>();
+    tables.forEach(
+        (table, schema) -> {
+          for (String name : outputColumns(table, schema)) {
+            sinkTablesOf(table)
+                .forEach(
+                    sink -> columns.computeIfAbsent(sink, unused -> new HashSet<>()).add(name));
+          }
+        });
+    return columns;
+  }
+
+  private List<String> outputColumns(TableId table, TableSchema schema) {
+    try {
+      return compiled.outputSchema(table, schema).map(TableSchema::columnNames).orElse(List.of());
+    } catch (MistakeException | ChangeException e) {
+      return List.of();
     }
   }
 }

@@ -12,13 +12,15 @@ import dev.beamcdc.change.merge.KeyChange;
 import dev.beamcdc.change.merge.KeyState;
 import dev.beamcdc.change.merge.RowVersion;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link LedgerEntry} as bytes. Version 2 added the digests of values, and the events of a table
- * without a key, where version 1 had an entry with a random name for each row.
+ * without a key, where version 1 had an entry with a random name for each row. Version 3 added the
+ * rows that wait.
  */
 final class EntryEncoding {
-  private static final StoredFormat FORMAT = new StoredFormat("a record of the ledger", 2);
+  private static final StoredFormat FORMAT = new StoredFormat("a record of the ledger", 3);
 
   private static final byte KEYED = 0;
   private static final byte KEYLESS = 1;
@@ -26,7 +28,12 @@ final class EntryEncoding {
 
   private EntryEncoding() {}
 
-  static byte[] encode(LedgerTable table, KeyState<StoredRow> state, boolean isOverflow) {
+  static byte[] encode(
+      LedgerTable table,
+      KeyState<StoredRow> state,
+      boolean isOverflow,
+      @Nullable Wait wait,
+      int waitingRows) {
     ByteWriter out = FORMAT.start();
     out.writeLong(table.indexOf(state.source()));
     out.writeByte(isOverflow ? OVERFLOW : state.isKeyless() ? KEYLESS : KEYED);
@@ -34,13 +41,25 @@ final class EntryEncoding {
         state.versions().entrySet(),
         writer -> {
           out.writeLong(writer.getKey());
-          out.writeAll(writer.getValue(), version -> write(out, state, writer.getKey(), version));
+          out.writeAll(
+              writer.getValue(),
+              version -> write(out, state, writer.getKey(), version, wait != null));
+        });
+    out.writeOptional(
+        wait,
+        it -> {
+          it.write(out);
+          out.writeLong(waitingRows);
         });
     return out.toArray();
   }
 
   private static void write(
-      ByteWriter out, KeyState<StoredRow> state, long writer, RowVersion<StoredRow> version) {
+      ByteWriter out,
+      KeyState<StoredRow> state,
+      long writer,
+      RowVersion<StoredRow> version,
+      boolean waits) {
     PositionCodec.writeOrder(out, version.order());
     if (state.isKeyless() || !version.removes()) {
       out.writeLong(version.digest());
@@ -48,7 +67,7 @@ final class EntryEncoding {
       // The row may have overtaken the start of a load, which will give its columns their own
       // types.
       boolean mayBeRetyped = version.order().position().isLive() && row.isConverted();
-      row.write(out, mayBeRetyped || state.keepsValues(writer, version.order()));
+      row.write(out, waits || mayBeRetyped || state.keepsValues(writer, version.order()));
     }
   }
 
@@ -72,7 +91,11 @@ final class EntryEncoding {
       }
       state.restore(writer, versions);
     }
-    return new LedgerEntry(table, state, kind == OVERFLOW);
+    var entry = new LedgerEntry(table, state, kind == OVERFLOW);
+    if (format > 2 && in.readBoolean()) {
+      entry.startWaiting(Wait.read(in), in.readInt());
+    }
+    return entry;
   }
 
   private static RowVersion<StoredRow> readVersion(

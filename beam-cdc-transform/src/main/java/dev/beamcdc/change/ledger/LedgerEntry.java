@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.primitives.Ints;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.evolution.Migration;
 import dev.beamcdc.change.merge.ChangeSplitter;
 import dev.beamcdc.change.merge.KeyChange;
@@ -37,7 +38,7 @@ public final class LedgerEntry {
   private final LedgerTable table;
   private final KeyState<StoredRow> state;
 
-  /** The rows as the sink's table holds them. */
+  /** The rows as the sink's table holds them. In a table with a key, also a row that waits. */
   private final List<MergedRow<StoredRow>> written;
 
   /** What was deleted last. It may be a row that was there before the ledger. */
@@ -50,6 +51,8 @@ public final class LedgerEntry {
 
   /** Whether its name is a {@link RowKey#overflow} key. */
   private final boolean isOverflow;
+
+  private @Nullable Wait wait;
 
   LedgerEntry(LedgerTable table, KeyState<StoredRow> state, boolean isOverflow) {
     this.isOverflow = isOverflow;
@@ -105,7 +108,7 @@ public final class LedgerEntry {
    * negative for an overflow's delete, which took another entry's row.
    */
   public Optional<RowCount> equalRows() {
-    int count = state.rowCount() - (isOverflow ? state.unmatchedDeletes().size() : 0);
+    int count = rowsInTable() - (isOverflow ? state.unmatchedDeletes().size() : 0);
     return versions()
         .findFirst()
         .map(any -> new RowCount(requireNonNull(any.change()).values(), count));
@@ -127,6 +130,63 @@ public final class LedgerEntry {
 
   public int rowCount() {
     return state.rowCount();
+  }
+
+  /** Empty if the sink's table is to hold all of its rows. */
+  public Optional<Wait> waiting() {
+    return Optional.ofNullable(wait).filter(it -> rowsInTable() < state.rowCount());
+  }
+
+  private int rowsInTable() {
+    if (wait == null) {
+      return state.rowCount();
+    }
+    return state.isKeyless() ? Math.min(written.size(), state.rowCount()) : 0;
+  }
+
+  /** Notes that the sink's table has taken its {@link #writes}, but lacks so many of its rows. */
+  public void startWaiting(Wait reason, int rows) {
+    List<MergedRow<StoredRow>> all = state.rows();
+    wait = reason;
+    deleted = null;
+    written.clear();
+    written.addAll(state.isKeyless() ? all.subList(0, all.size() - rows) : all);
+  }
+
+  /** Notes that the sink's table has all of its rows. */
+  public void stopWaiting() {
+    wait = null;
+  }
+
+  /** Whether its row has values that its last change left out, and so may not be its real ones. */
+  public boolean hasAbsentValues() {
+    return state.rows().stream().anyMatch(row -> !row.newest().absent().isEmpty());
+  }
+
+  /** In a table with a key, the key's row, with the columns that have changed since it was read. */
+  public RowWrite.Upsert row() {
+    return upsert(state.rows().get(0), written.isEmpty() ? null : written.get(0));
+  }
+
+  /** The columns of that {@link #row} whose values only the sink's table has, if anyone does. */
+  public BitSet columnsLeftToTable() {
+    MergedRow<StoredRow> row = state.rows().get(0);
+    TableSchema layout = table.layout().schema();
+    BitSet columns = new BitSet();
+    for (int i = 0; i < layout.columns().size(); i++) {
+      RowVersion<StoredRow> from = row.supplierOf(layout.columns().get(i).name());
+      columns.set(i, from == null || !requireNonNull(from.change()).hasValues());
+    }
+    Arrays.stream(layout.primaryKeyIndexes()).forEach(columns::clear);
+    // A delete in between has ended the values that the table had.
+    BitSet ended = row().columns();
+    ended.stream()
+        .filter(
+            i ->
+                row.supplierOf(layout.columns().get(i).name()) != null
+                    || versions().anyMatch(RowVersion::removes))
+        .forEach(columns::clear);
+    return columns;
   }
 
   KeyState<StoredRow> state() {
@@ -175,14 +235,15 @@ public final class LedgerEntry {
     return Ints.asList(table.layout().currentColumns(state.source()));
   }
 
-  /** The rows as if they were new. They have all values only in a table without a key. */
+  /** The table's rows as if they were new. They have all values only in a table without a key. */
   public List<RowWrite.Upsert> rewrites() {
-    return state.rows().stream().map(row -> upsert(row, null)).toList();
+    return state.rows().stream().limit(rowsInTable()).map(row -> upsert(row, null)).toList();
   }
 
   /** What writes these columns of the key's row again, if it has their values. */
   public Optional<RowWrite.Upsert> rewrite(BitSet columns) {
     return state.rows().stream()
+        .limit(rowsInTable())
         .filter(row -> rowOf(row).hasValues())
         .map(row -> upsert(row, null))
         .map(row -> new RowWrite.Upsert(true, row.values(), columns, row.missing()))
@@ -239,6 +300,7 @@ public final class LedgerEntry {
   /** What a migration must set in the key's row, if it has one. */
   public Optional<Migration.Repair> repair(Migration migration) {
     return state.rows().stream()
+        .limit(rowsInTable())
         .findFirst()
         .flatMap(
             row ->
@@ -282,6 +344,7 @@ public final class LedgerEntry {
         (key, event, version) -> {
           LedgerEntry home = homeOf(key, event, version, entries);
           home.absorb(state.source(), event, version);
+          home.wait = wait != null ? wait : home.wait;
           if (living.contains(version)) {
             home.written.add(new MergedRow<>(List.of(version), version.absent()));
           }
@@ -344,14 +407,18 @@ public final class LedgerEntry {
   /** After {@link #moveInto}: what removes the rows that this entry's changes now replace. */
   public List<RowWrite> surplus() {
     List<MergedRow<StoredRow>> rows = state.rows();
-    if (state.isKeyless() || rows.isEmpty() || written.size() == 1) {
+    if (!state.isKeyless() && wait != null && !written.isEmpty()) {
+      return List.of(new RowWrite.Delete(rowOf(written.get(0)).values()));
+    }
+    if (state.isKeyless() || rows.isEmpty() || written.size() == 1 || wait != null) {
       return written.size() > rows.size() ? writes() : List.of();
     }
     return List.of(new RowWrite.Delete(rowOf(rows.get(0)).values()), upsert(rows.get(0), null));
   }
 
   public byte[] encode() {
-    return EntryEncoding.encode(table, state, isOverflow);
+    return EntryEncoding.encode(
+        table, state, isOverflow, waiting().orElse(null), state.rowCount() - rowsInTable());
   }
 
   /**

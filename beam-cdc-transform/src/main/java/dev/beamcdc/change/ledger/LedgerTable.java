@@ -35,8 +35,8 @@ import org.jspecify.annotations.Nullable;
  * sink that writes as it goes end as {@link FinalTable} does. It is for one thread.
  */
 public final class LedgerTable {
-  /** Version 2 is that of the entries. Version 3 added the loads. */
-  private static final StoredFormat FORMAT = new StoredFormat("a record of the ledger", 3);
+  /** Version 2 is that of the entries. Version 3 added the loads, and version 4 adopted tables. */
+  private static final StoredFormat FORMAT = new StoredFormat("a record of the ledger", 4);
 
   private final SchemaChangePolicy policy;
   private final SchemaHistory history;
@@ -48,8 +48,16 @@ public final class LedgerTable {
   /** Whether format version 1 named the entries of rows without a key, at random. */
   private final boolean hasRandomNames;
 
-  /** Whether someone dropped an earlier table of this name, whose rows are lost. */
-  private final boolean isRemade;
+  /** How the sink came by its table. Records hold the ordinal, so add only at the end. */
+  private enum Start {
+    /** Also any table that was recorded before version 4. */
+    CREATED,
+    /** Someone dropped an earlier table of this name, whose rows are lost. */
+    REMADE,
+    ADOPTED
+  }
+
+  private final Start start;
 
   private @Nullable TableLayout layout;
 
@@ -59,8 +67,8 @@ public final class LedgerTable {
       List<SourceState> sources,
       List<TableSchema> versions,
       boolean hasRandomNames,
-      boolean isRemade) {
-    this.isRemade = isRemade;
+      Start start) {
+    this.start = start;
     this.policy = policy;
     this.history = history;
     this.sources = sources;
@@ -71,12 +79,34 @@ public final class LedgerTable {
   /** A table that has had no change. */
   public static LedgerTable empty(TableId table, SchemaChangePolicy policy) {
     return new LedgerTable(
-        policy, new SchemaHistory(table, Map.of(), Map.of()), List.of(), List.of(), false, false);
+        policy,
+        new SchemaHistory(table, Map.of(), Map.of()),
+        List.of(),
+        List.of(),
+        false,
+        Start.CREATED);
   }
 
   /** An empty table in place of one that someone has dropped. */
   public static LedgerTable remade(TableId table, SchemaChangePolicy policy) {
-    return new LedgerTable(policy, empty(table, policy).history, List.of(), List.of(), false, true);
+    return new LedgerTable(
+        policy, empty(table, policy).history, List.of(), List.of(), false, Start.REMADE);
+  }
+
+  /** A table that has had no change, and that someone else has made. */
+  public static LedgerTable adopted(TableId table, SchemaChangePolicy policy) {
+    return new LedgerTable(
+        policy, empty(table, policy).history, List.of(), List.of(), false, Start.ADOPTED);
+  }
+
+  public boolean isAdopted() {
+    return start == Start.ADOPTED;
+  }
+
+  /** Whether some source table's load has started and not ended. */
+  public boolean isLoading() {
+    return sources.stream()
+        .anyMatch(it -> it.loads().started() > 0 && !it.hasLoad(it.loads().started()));
   }
 
   /**
@@ -87,7 +117,9 @@ public final class LedgerTable {
   public boolean holdsLoad(TableId source, long epoch) {
     SourceState state = source(source);
     return state.loads().lostBefore() <= state.loads().started()
-        && (epoch == 0 ? !isRemade || state.loads().started() > 0 : state.hasLoad(epoch));
+        && (epoch == 0
+            ? start != Start.REMADE || state.loads().started() > 0
+            : state.hasLoad(epoch));
   }
 
   public TableId id() {
@@ -134,7 +166,7 @@ public final class LedgerTable {
             new ArrayList<>(sources),
             new ArrayList<>(versions),
             false,
-            isRemade);
+            start);
     batches.forEach(next::learn);
     next.sources.replaceAll(source -> source.following(next.layout()));
     if (newPolicy.clears(Operation.DROP) && !policy.clears(Operation.DROP)) {
@@ -210,7 +242,7 @@ public final class LedgerTable {
 
   /** This table, with the columns that it has, once it knows a later state's truncates. */
   public LedgerTable withTruncatesOf(LedgerTable later) {
-    return new LedgerTable(policy, history, later.sources, versions, hasRandomNames, isRemade);
+    return new LedgerTable(policy, history, later.sources, versions, hasRandomNames, start);
   }
 
   /** Whether a load has ended since, and may have left older rows behind. */
@@ -222,7 +254,7 @@ public final class LedgerTable {
   public LedgerTable withEndsOf(LedgerTable stored) {
     List<SourceState> unended =
         sources.stream().map(it -> it.withEndsOf(stored.source(it.id()))).toList();
-    return new LedgerTable(policy, history, unended, versions, hasRandomNames, isRemade);
+    return new LedgerTable(policy, history, unended, versions, hasRandomNames, start);
   }
 
   /** Whether a source table was dropped since, and the policy follows that. */
@@ -259,7 +291,7 @@ public final class LedgerTable {
       }
     }
     SchemaHistory longer = history.plus(new SchemaHistory(id(), spans, Map.of()));
-    return new LedgerTable(policy, longer, sources, versions, hasRandomNames, isRemade);
+    return new LedgerTable(policy, longer, sources, versions, hasRandomNames, start);
   }
 
   /** Makes these entries forget their deletes, and gives the table whose horizon says so. */
@@ -269,7 +301,7 @@ public final class LedgerTable {
       int source = indexOf(entry.state().source());
       raised.set(source, raised.get(source).forgetting(entry.state().forgetDeletes()));
     }
-    return new LedgerTable(policy, history, raised, versions, hasRandomNames, isRemade);
+    return new LedgerTable(policy, history, raised, versions, hasRandomNames, start);
   }
 
   /** Whether a source's rows without a key were written under several sets of columns or rules. */
@@ -299,6 +331,7 @@ public final class LedgerTable {
     return versions.indexOf(version);
   }
 
+  @SuppressWarnings("EnumOrdinal") // Version 3 had a flag in its place.
   public byte[] encode() {
     ByteWriter out = FORMAT.start();
     out.writeText(policy.behavior().name());
@@ -307,7 +340,7 @@ public final class LedgerTable {
     out.writeAll(sources, source -> source.write(out));
     out.writeAll(versions, version -> SchemaEncoding.write(out, version));
     out.writeBoolean(hasRandomNames);
-    out.writeBoolean(isRemade);
+    out.writeByte(start.ordinal());
     return out.toArray();
   }
 
@@ -333,7 +366,7 @@ public final class LedgerTable {
             () -> format > 1 ? SourceState.read(in, format) : readSourceOfVersion1(in, history)),
         in.readAll(() -> SchemaEncoding.read(in)),
         format == 1 || in.readBoolean(),
-        format > 2 && in.readBoolean());
+        format > 2 ? Start.values()[in.readByte()] : Start.CREATED);
   }
 
   /** Version 1 did not store the latest snapshot, but the history shows its epoch. */

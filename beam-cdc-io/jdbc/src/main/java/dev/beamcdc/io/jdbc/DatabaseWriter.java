@@ -8,6 +8,7 @@ import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.types.ValueException;
 import java.time.InstantSource;
@@ -38,21 +39,28 @@ final class DatabaseWriter implements AutoCloseable {
   private final Map<TableId, TableWriter> tables = new HashMap<>();
   private final Set<TableWriter> recent = new LinkedHashSet<>();
   private final @Nullable Sweeper sweeper;
+  private final @Nullable Retrier retrier;
 
   /** A writer that finishes each sweep before it returns. */
   DatabaseWriter(Endpoint endpoint, SinkSettings settings, InstantSource clock) {
-    this(endpoint, settings, clock, null);
+    this(endpoint, settings, clock, null, null);
   }
 
   /** A writer that leaves long sweeps to another thread, as only a job that never ends can. */
   static DatabaseWriter forStream(Endpoint endpoint, SinkSettings settings, InstantSource clock) {
-    var sweeper = new Sweeper(endpoint, settings, clock);
+    var retrier = new Retrier(endpoint, settings, clock);
+    var sweeper = new Sweeper(endpoint, settings, clock, retrier::wake);
     sweeper.wake();
-    return new DatabaseWriter(endpoint, settings, clock, sweeper);
+    return new DatabaseWriter(endpoint, settings, clock, sweeper, retrier);
   }
 
   private DatabaseWriter(
-      Endpoint endpoint, SinkSettings settings, InstantSource clock, @Nullable Sweeper sweeper) {
+      Endpoint endpoint,
+      SinkSettings settings,
+      InstantSource clock,
+      @Nullable Sweeper sweeper,
+      @Nullable Retrier retrier) {
+    this.retrier = retrier;
     this.sweeper = sweeper;
     this.connection = new TargetConnection(endpoint, settings.retryTimeout());
     this.settings = settings;
@@ -90,14 +98,30 @@ final class DatabaseWriter implements AutoCloseable {
         writeAndSweep(table, changes, rejected);
       }
     } catch (TransactionException e) {
-      String message = "table " + table + ", " + connection.dialect.name() + ": " + e.getMessage();
-      if (e.code().isTransient()) {
-        throw new OutageException(
-            e.code(), message + "; gave up after " + settings.retryTimeout().toSeconds() + " s");
-      }
-      throw new ChangeException(e.code(), message);
+      throw failure(table, e);
     } catch (ValueException e) {
       throw new ChangeException("table " + table + ": " + e.getMessage());
+    }
+  }
+
+  private CdcException failure(TableId table, TransactionException e) {
+    String message = "table " + table + ", " + connection.dialect.name() + ": " + e.getMessage();
+    return e.code().isTransient()
+        ? new OutageException(
+            e.code(), message + "; gave up after " + settings.retryTimeout().toSeconds() + " s")
+        : new ChangeException(e.code(), message);
+  }
+
+  /** Tries all of a table's waiting rows again, once every change has been written. */
+  WaitingRows.Remaining retryWaitingRows(TableId table) {
+    try {
+      return connection.transact(() -> Ledger.exists(connection))
+          ? new TableWriter(connection, table, settings, clock)
+              .retryWaitingRows()
+              .orElse(WaitingRows.Remaining.NONE)
+          : WaitingRows.Remaining.NONE;
+    } catch (TransactionException e) {
+      throw failure(table, e);
     }
   }
 
@@ -116,9 +140,15 @@ final class DatabaseWriter implements AutoCloseable {
     for (int steps = wasSweeping ? FIRST_SWEEP_STEPS : 0; !done; steps++) {
       if (sweeper != null && !sweeper.isFailing() && steps >= FIRST_SWEEP_STEPS) {
         sweeper.wake();
-        return;
+        break;
       }
       done = writer.sweep();
+    }
+    boolean triedAll = writer.retryFewWaitingRows();
+    if (retrier != null && !triedAll) {
+      retrier.wake();
+    } else if (retrier != null && writer.hasWaitingRows()) {
+      retrier.wakeLater();
     }
   }
 
@@ -150,6 +180,9 @@ final class DatabaseWriter implements AutoCloseable {
   public void close() {
     if (sweeper != null) {
       sweeper.close();
+    }
+    if (retrier != null) {
+      retrier.close();
     }
     connection.close();
   }

@@ -55,6 +55,26 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
   /** A table's columns, or none if it does not exist. */
   List<TargetColumn> describe(TargetConnection connection, List<String> place) throws SQLException;
 
+  /** What a table has besides its columns and its primary key. */
+  TableConstraints constraints(
+      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      throws SQLException;
+
+  /** The columns that an INSERT must give a value. */
+  List<String> requiredColumns(TargetConnection connection, List<String> place) throws SQLException;
+
+  /** The statement that lets a column be NULL, and changes nothing else of it. */
+  String allowNulls(TargetConnection connection, List<String> place, String column)
+      throws SQLException;
+
+  /** An expression for a column's value, as text or bytes that an INSERT turns into it again. */
+  String savedValue(TargetColumn column);
+
+  /** The start of a statement that inserts into these quoted columns, whatever their defaults. */
+  default String insertInto(String table, String columns) {
+    return "INSERT INTO " + table + " (" + columns + ") ";
+  }
+
   /** The place of each table or view that the sink could write to. */
   List<List<String>> tables(TargetConnection connection) throws SQLException;
 

@@ -34,6 +34,9 @@ public final class JdbcSinkFactory implements SinkFactory {
               seconds -> Duration.ofSeconds(seconds.integer(1, MAX_SECONDS)))
           .withDefault(SinkSettings.DEFAULT.retryTimeout());
 
+  private static final ConfigOption<Boolean> FIRE_TRIGGERS =
+      ConfigOption.flag("fire-triggers").withDefault(false);
+
   @Override
   public String type() {
     return "jdbc";
@@ -41,7 +44,7 @@ public final class JdbcSinkFactory implements SinkFactory {
 
   @Override
   public List<ConfigOption<?>> options() {
-    return List.of(URL, USERNAME, PASSWORD, DELETE_RETENTION, RETRY_TIMEOUT);
+    return List.of(URL, USERNAME, PASSWORD, DELETE_RETENTION, RETRY_TIMEOUT, FIRE_TRIGGERS);
   }
 
   @Override
@@ -61,7 +64,8 @@ public final class JdbcSinkFactory implements SinkFactory {
         JdbcChanges.write(resolve(URL.get(block), options.folder()))
             .withSchemaChanges(options.schemaChanges())
             .withDeleteRetention(DELETE_RETENTION.get(block))
-            .withRetryTimeout(RETRY_TIMEOUT.get(block));
+            .withRetryTimeout(RETRY_TIMEOUT.get(block))
+            .withTriggersFiring(FIRE_TRIGGERS.get(block));
     write = USERNAME.find(block).map(write::withUsername).orElse(write);
     write = PASSWORD.find(block).map(write::withPassword).orElse(write);
     return options.badRecordErrorHandler().map(write::withBadRecordErrorHandler).orElse(write);

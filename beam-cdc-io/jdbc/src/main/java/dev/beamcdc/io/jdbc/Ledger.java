@@ -2,6 +2,7 @@ package dev.beamcdc.io.jdbc;
 
 import static dev.beamcdc.error.ErrorCode.LOCK_CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
@@ -54,6 +55,13 @@ final class Ledger {
           + "deleted_at < ? AND substr(entry_id, 1, 8) = ? ORDER BY deleted_at LIMIT "
           + KEYS_PER_STEP;
 
+  /**
+   * An entry whose row waits has a {@code deleted_at} from here on, which is no time. Its lower
+   * bits are from the entry's id, so that the column's index gives each table's waiting rows in
+   * order.
+   */
+  private static final long WAITING = 1L << 62;
+
   private static final String BETWEEN = "entry_id > ? AND entry_id <= ?";
   private static final int DIGEST_BYTES = EntryName.BYTES;
 
@@ -70,6 +78,10 @@ final class Ledger {
     /** Whether a {@link Sweep} is under way, which alone lets the table be written meanwhile. */
     boolean isSweeping() {
       return unfinished != null && unfinished.startsWith(LedgerPass.SWEEP_PREFIX);
+    }
+
+    boolean allowsWrites() {
+      return unfinished == null || isSweeping();
     }
   }
 
@@ -231,12 +243,55 @@ final class Ledger {
     return page;
   }
 
+  /**
+   * The names of the entries whose rows wait, in the order of the index.
+   *
+   * @param from the first of them, or null to start at the beginning
+   */
+  List<EntryName> waiting(@Nullable EntryName from, int limit) throws SQLException {
+    return connection.query(
+        "SELECT entry_id FROM "
+            + KEYS
+            + " WHERE deleted_at BETWEEN ? AND ? AND substr(entry_id, 1, 8) = ? ORDER BY deleted_at LIMIT "
+            + limit,
+        row -> nameOf(row.getBytes(1)),
+        placeOfWaiting(from == null ? 0 : from.high() >>> Integer.SIZE),
+        placeOfWaiting(0xFFFF_FFFFL),
+        Longs.toByteArray(id));
+  }
+
+  private long placeOfWaiting(long withinTable) {
+    return WAITING | (id >>> 34) << Integer.SIZE | withinTable;
+  }
+
+  /** How many keys have a row that waits, for each table that has any. */
+  static Map<TableId, Long> countWaiting(TargetConnection connection) throws SQLException {
+    Map<Long, Long> byId = new HashMap<>();
+    if (exists(connection)) {
+      connection.forEach(
+          "SELECT substr(entry_id, 1, 8), COUNT(*) FROM "
+              + KEYS
+              + " WHERE deleted_at >= "
+              + WAITING
+              + " GROUP BY 1",
+          row -> byId.merge(Longs.fromByteArray(row.getBytes(1)), row.getLong(2), Long::sum));
+    }
+    Map<TableId, Long> counts = new HashMap<>();
+    readStates(
+        connection,
+        byId.keySet(),
+        (id, table) -> counts.put(table.id(), requireNonNull(byId.get(id))));
+    return counts;
+  }
+
+  private static EntryName nameOf(byte[] entryId) {
+    return EntryName.fromBytes(Arrays.copyOfRange(entryId, Long.BYTES, entryId.length));
+  }
+
   private static TargetConnection.RowReader<?> into(
       Map<EntryName, LedgerEntry> entries, LedgerTable table) {
     return row -> {
-      byte[] entryId = row.getBytes(1);
-      EntryName key = EntryName.fromBytes(Arrays.copyOfRange(entryId, Long.BYTES, entryId.length));
-      entries.put(key, LedgerEntry.decode(table, row.getBytes(2)));
+      entries.put(nameOf(row.getBytes(1)), LedgerEntry.decode(table, row.getBytes(2)));
       return entries;
     };
   }
@@ -283,6 +338,9 @@ final class Ledger {
         (key, entry) -> {
           if (!entry.isEmpty()) {
             Long deletedAt = entry.remembersDelete() ? now : null;
+            if (entry.waiting().isPresent()) {
+              deletedAt = placeOfWaiting(key.high() >>> Integer.SIZE);
+            }
             rows.add(new Object[] {deletedAt, entry.encode(), entryId(key)});
           }
         });

@@ -9,9 +9,11 @@ import static dev.beamcdc.error.ErrorCode.SERVER_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import dev.beamcdc.io.jdbc.TargetColumn.TypeClass;
 import dev.beamcdc.io.sql.DatabaseTypes;
+import dev.beamcdc.io.sql.SqlType;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Temporals;
@@ -29,8 +31,10 @@ import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB, both through MariaDB's driver. */
 final class MySqlDialect implements Dialect {
@@ -118,7 +122,7 @@ final class MySqlDialect implements Dialect {
           return packetBytes;
         });
     connection.execute(
-        "SET time_zone = '+00:00',"
+        "SET time_zone = '+00:00', foreign_key_checks = 0, @beam_cdc = 1, sql_quote_show_create = 1,"
             + " sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'");
     connection.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
   }
@@ -150,15 +154,67 @@ final class MySqlDialect implements Dialect {
       throws SQLException {
     return connection.query(
         """
-        SELECT column_name, column_type, column_key = 'PRI' FROM information_schema.columns
+        SELECT column_name, column_type, column_key = 'PRI', extra FROM information_schema.columns
         WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position
         """,
         row -> {
           // MariaDB shows the display width of whole numbers, which means nothing.
           String type = row.getString(2).replaceFirst("^(|small|big)int\\(\\d+\\)", "$1int");
-          return column(row.getString(1), type, row.getBoolean(3));
+          return column(row.getString(1), type, row.getBoolean(3))
+              .with(generation(row.getString(4)));
         },
         place.get(0));
+  }
+
+  private static TargetColumn.Generation generation(@Nullable String extra) {
+    String words = Strings.nullToEmpty(extra).toUpperCase(Locale.ROOT);
+    if (words.contains("VIRTUAL GENERATED") || words.contains("STORED GENERATED")) {
+      return TargetColumn.Generation.EXPRESSION;
+    }
+    return words.contains("ON UPDATE")
+        ? TargetColumn.Generation.ON_UPDATE
+        : TargetColumn.Generation.NONE;
+  }
+
+  @Override
+  public TableConstraints constraints(
+      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      throws SQLException {
+    return MySqlConstraints.read(connection, place.get(0), triggers);
+  }
+
+  @Override
+  public List<String> requiredColumns(TargetConnection connection, List<String> place)
+      throws SQLException {
+    return connection.query(
+        """
+        SELECT column_name FROM information_schema.columns
+        WHERE table_schema = DATABASE() AND table_name = ? AND is_nullable = 'NO'
+          AND column_default IS NULL AND extra = '' AND data_type <> 'enum'
+        """,
+        row -> row.getString(1),
+        place.get(0));
+  }
+
+  @Override
+  public String allowNulls(TargetConnection connection, List<String> place, String column)
+      throws SQLException {
+    return MySqlColumnDefinition.read(connection, quote(place), quote(column))
+        .nullable()
+        .modify(quote(place));
+  }
+
+  @Override
+  public String savedValue(TargetColumn column) {
+    SqlType type = SqlType.parse(column.sqlType().replaceFirst("(?s)\\(.*", ""));
+    boolean isBytes =
+        DatabaseTypes.isGeometry(type) || type.name().matches("bit|vector|.*binary|.*blob");
+    return "CAST(" + exactValue(column) + (isBytes ? " AS BINARY)" : " AS CHAR)");
+  }
+
+  /** As text, a float would keep six digits. */
+  private String exactValue(TargetColumn column) {
+    return quote(column.name()) + (column.typeClass() == TypeClass.FLOAT ? " + 0e0" : "");
   }
 
   @Override
@@ -184,9 +240,8 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public String rowDigest(List<TargetColumn> columns) {
-    // As text, a float would keep six digits.
     return columns.stream()
-        .map(it -> quote(it.name()) + (it.typeClass() == TypeClass.FLOAT ? " + 0e0" : ""))
+        .map(this::exactValue)
         .map(value -> "IFNULL(SHA2(" + value + ", 256), '-')")
         .collect(joining(", ", "CAST(SHA2(CONCAT(", "), 256) AS BINARY)"));
   }

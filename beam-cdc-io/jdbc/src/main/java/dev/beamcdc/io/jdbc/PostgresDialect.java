@@ -16,6 +16,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Strings;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.io.jdbc.TargetColumn.TypeClass;
 import dev.beamcdc.io.sql.DatabaseTypes;
 import dev.beamcdc.types.DataType;
@@ -57,6 +58,11 @@ final class PostgresDialect implements Dialect {
               new SqlError(ACCESS_DENIED, "the server asks for a password, or refuses the client")),
           Map.entry("23502", SqlError.NOT_NULL),
           Map.entry("23505", SqlError.DUPLICATE),
+          Map.entry(
+              "23P01",
+              new SqlError(
+                  ErrorCode.DUPLICATE_KEY,
+                  "another row conflicts with it in an exclusion constraint")),
           Map.entry(
               "2B", new SqlError(REQUEST_REFUSED, "a view or another object depends on the table")),
           Map.entry(
@@ -179,13 +185,51 @@ final class PostgresDialect implements Dialect {
           CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod)
             ELSE format_type(a.atttypid, a.atttypmod) END,
           EXISTS (SELECT FROM pg_index i
-            WHERE i.indrelid = a.attrelid AND i.indisprimary AND a.attnum = ANY (i.indkey))
+            WHERE i.indrelid = a.attrelid AND i.indisprimary AND a.attnum = ANY (i.indkey)),
+          CASE WHEN a.attgenerated <> '' THEN 'EXPRESSION' WHEN a.attidentity = 'a' THEN 'IDENTITY'
+            ELSE 'NONE' END
         FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
         WHERE a.attrelid = to_regclass(?) AND a.attnum > 0 AND NOT a.attisdropped
         ORDER BY a.attnum
         """,
-        row -> column(row.getString(1), row.getString(2), row.getBoolean(3)),
+        row ->
+            column(row.getString(1), row.getString(2), row.getBoolean(3))
+                .with(TargetColumn.Generation.valueOf(row.getString(4))),
         quote(place));
+  }
+
+  @Override
+  public TableConstraints constraints(
+      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      throws SQLException {
+    return PostgresConstraints.read(connection, quote(place), triggers);
+  }
+
+  @Override
+  public List<String> requiredColumns(TargetConnection connection, List<String> place)
+      throws SQLException {
+    return connection.query(
+        """
+        SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0
+          AND attnotnull AND NOT atthasdef AND attidentity = '' AND NOT attisdropped
+        """,
+        row -> row.getString(1),
+        quote(place));
+  }
+
+  @Override
+  public String allowNulls(TargetConnection connection, List<String> place, String column) {
+    return "ALTER TABLE " + quote(place) + " ALTER " + quote(column) + " DROP NOT NULL";
+  }
+
+  @Override
+  public String savedValue(TargetColumn column) {
+    return quote(column.name()) + "::text";
+  }
+
+  @Override
+  public String insertInto(String table, String columns) {
+    return Dialect.super.insertInto(table, columns) + "OVERRIDING SYSTEM VALUE ";
   }
 
   @Override

@@ -115,6 +115,32 @@ final class SqliteDialect implements Dialect {
         place.get(0));
   }
 
+  /** SQLite checks foreign keys only if the URL asks it to, and is no source of dumps. */
+  @Override
+  public TableConstraints constraints(
+      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      throws SQLException {
+    String unique = "SELECT 1 FROM pragma_index_list(?) WHERE `unique` AND origin <> 'pk'";
+    return new TableConstraints(
+        !connection.query(unique, row -> 1, place.get(0)).isEmpty(), false, List.of(), List.of());
+  }
+
+  /** None, since SQLite could not {@link #allowNulls} in them. */
+  @Override
+  public List<String> requiredColumns(TargetConnection connection, List<String> place) {
+    return List.of();
+  }
+
+  @Override
+  public String allowNulls(TargetConnection connection, List<String> place, String column) {
+    throw new UnsupportedOperationException("SQLite cannot alter a column");
+  }
+
+  @Override
+  public String savedValue(TargetColumn column) {
+    return quote(column.name());
+  }
+
   @Override
   public List<List<String>> tables(TargetConnection connection) throws SQLException {
     return connection.query(

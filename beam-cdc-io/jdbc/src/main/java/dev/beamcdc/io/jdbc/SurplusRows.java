@@ -65,7 +65,7 @@ final class SurplusRows {
       return;
     }
     String digest = dialect.rowDigest(comparedColumns());
-    String columns = namesOf(target.columns());
+    String columns = namesOf(target.columns().stream().filter(TargetColumn::isWritable).toList());
     create(
         DIGESTS,
         "(%s %s PRIMARY KEY, %s bigint)".formatted(DIGEST, dialect.rowDigestType(), COUNT));
@@ -81,7 +81,7 @@ final class SurplusRows {
             .formatted(KEPT, columns, COUNT, DIGEST, RANK, table, DIGESTS, digest));
     connection.execute(
         "DELETE FROM %s WHERE %s IN (SELECT %s FROM %s)".formatted(table, digest, DIGEST, DIGESTS));
-    connection.execute("INSERT INTO %s (%s) SELECT * FROM %s".formatted(table, columns, KEPT));
+    connection.execute(dialect.insertInto(table, columns) + "SELECT * FROM " + KEPT);
 
     for (String name : List.of(SURPLUS, DIGESTS, KEPT)) {
       connection.execute(dialect.dropTemporaryTable(name));

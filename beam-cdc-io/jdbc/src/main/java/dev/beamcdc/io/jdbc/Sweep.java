@@ -9,7 +9,6 @@ import dev.beamcdc.change.ledger.RowCount;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,20 +39,19 @@ final class Sweep {
 
   /** Takes one step, and gives what remains. The pass counts the entries that it has put off. */
   Optional<LedgerPass> step(LedgerPass pass, long now) throws SQLException {
-    Map<EntryName, LedgerEntry> page = ledger.page(table, pass.after());
-    Map<EntryName, LedgerEntry> changed = new LinkedHashMap<>(page);
     List<RowCount> putOff = new ArrayList<>();
-    changed
-        .values()
-        .removeIf(entry -> table.isKeyless() ? !clearEqualRows(entry, putOff) : !entry.clear());
-    ledger.update(changed, now);
+    ClearedPage page =
+        ClearedPage.next(
+            ledger,
+            table,
+            pass,
+            entry -> table.isKeyless() ? clearEqualRows(entry, putOff) : entry.clear());
+    ledger.update(page.changed(), now);
     if (!table.isKeyless()) {
-      target.writeIgnoringMissingRows(
-          changed.values().stream().flatMap(entry -> entry.writes().stream()).toList());
+      new WaitingRows(connection, ledger, table, target, now).write(page.changed(), false);
     }
-
-    LedgerPass done = pass.plus(page.keySet(), putOff.size(), 0);
-    if (page.size() == Ledger.KEYS_PER_STEP) {
+    LedgerPass done = pass.plus(page.entries().keySet(), putOff.size(), 0);
+    if (!page.isLast()) {
       return Optional.of(done);
     }
     if (done.rows() > 0) {

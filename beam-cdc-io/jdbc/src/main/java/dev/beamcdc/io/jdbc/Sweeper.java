@@ -26,13 +26,15 @@ final class Sweeper implements AutoCloseable {
   private final Endpoint endpoint;
   private final SinkSettings settings;
   private final InstantSource clock;
+  private final Runnable afterSweeps;
   private final AtomicBoolean isDue = new AtomicBoolean();
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("beam-cdc-sweeper").build());
   private volatile boolean isFailing;
 
-  Sweeper(Endpoint endpoint, SinkSettings settings, InstantSource clock) {
+  Sweeper(Endpoint endpoint, SinkSettings settings, InstantSource clock, Runnable afterSweeps) {
+    this.afterSweeps = afterSweeps;
     this.endpoint = endpoint;
     this.settings = settings;
     this.clock = clock;
@@ -56,6 +58,7 @@ final class Sweeper implements AutoCloseable {
       while (!sweepAll()) {
         Thread.sleep(AFTER_FAILURE.toMillis());
       }
+      afterSweeps.run();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

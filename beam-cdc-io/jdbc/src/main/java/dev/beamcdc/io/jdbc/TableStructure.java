@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.evolution.Migration;
 import dev.beamcdc.change.ledger.LedgerEntry;
@@ -421,7 +422,7 @@ final class TableStructure {
   }
 
   /** Runs the first step, unless its column is already gone, and gives the rest. */
-  String runFirst(String steps) throws SQLException {
+  String runFirst(String steps, LedgerTable state, long now) throws SQLException {
     int end = steps.indexOf('\n');
     List<String> names =
         Splitter.on(' ')
@@ -441,6 +442,7 @@ final class TableStructure {
                   + " TO "
                   + dialect.quote(names.get(1)));
     }
+    WaitingRows.followColumn(ledger, state, names.get(0), Iterables.get(names, 1, null), now);
     return steps.substring(end + 1);
   }
 }

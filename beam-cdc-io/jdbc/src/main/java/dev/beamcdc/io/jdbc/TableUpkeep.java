@@ -16,6 +16,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What is done to a table as a whole, while no other worker writes it: it is created, truncated and
@@ -25,6 +27,8 @@ import java.util.Optional;
  * from writing, and lets any of them take the next step, also after a crash.
  */
 final class TableUpkeep {
+  private static final Logger LOG = LoggerFactory.getLogger(TableUpkeep.class);
+
   private static final int FORGETTINGS_PER_RETENTION = 7;
 
   private final TargetConnection connection;
@@ -98,7 +102,7 @@ final class TableUpkeep {
   }
 
   private boolean stepAlone(List<ChangeBatch> batches, long now) throws SQLException {
-    Ledger.Header header = renameColumns(currentHeader(now));
+    Ledger.Header header = renameColumns(currentHeader(now), now);
     LedgerTable stored = decode(header.state());
     if (header.unfinished() != null && !header.isSweeping()) {
       advance(header, now);
@@ -127,7 +131,7 @@ final class TableUpkeep {
     } else if (header.isSweeping()) {
       advance(header, now);
     } else {
-      changeStructure(header, stored, next.withEndsOf(stored));
+      changeStructure(header, stored, next.withEndsOf(stored), now);
     }
     return false;
   }
@@ -139,6 +143,7 @@ final class TableUpkeep {
       ledger.store(header);
     }
     LedgerTable table = decode(header.state());
+    TableConstraints.of(connection, place, table, settings).prepare(connection);
     LedgerPass pass = LedgerPass.parse(requireNonNull(header.unfinished()));
     Optional<LedgerPass> rest =
         switch (pass.task()) {
@@ -153,8 +158,15 @@ final class TableUpkeep {
     return rest.isEmpty();
   }
 
-  private void changeStructure(Ledger.Header header, LedgerTable stored, LedgerTable next)
+  private void changeStructure(Ledger.Header header, LedgerTable stored, LedgerTable next, long now)
       throws SQLException {
+    TableConstraints constraints = TableConstraints.of(connection, place, stored, settings);
+    constraints.prepare(connection);
+    if (constraints.skipsTriggers() && stored.sourceTables().isEmpty()) {
+      LOG.warn(
+          "table {}: its triggers will not fire for copied rows; set fire-triggers if they should",
+          id);
+    }
     markUnfinished(new Ledger.Header(header.state(), "", header.sweptAt()));
     var structure = new TableStructure(connection, place, ledger);
     boolean dropped =
@@ -173,7 +185,7 @@ final class TableUpkeep {
     }
     var changed = new Ledger.Header(after[0].encode(), steps, header.sweptAt());
     markUnfinished(changed);
-    ledger.store(renameColumns(changed));
+    ledger.store(renameColumns(changed, now));
   }
 
   /** It stays due until a step finds the last of them, so writing goes on in between. */
@@ -200,7 +212,9 @@ final class TableUpkeep {
     LedgerTable fresh =
         stored.isPresent()
             ? LedgerTable.remade(id, settings.policy())
-            : LedgerTable.empty(id, settings.policy());
+            : dialect.describe(connection, place).isEmpty()
+                ? LedgerTable.empty(id, settings.policy())
+                : LedgerTable.adopted(id, settings.policy());
     return new Ledger.Header(fresh.encode(), null, now);
   }
 
@@ -219,11 +233,11 @@ final class TableUpkeep {
   }
 
   /** Runs the header's remaining renames and drops, and gives it with at most a pass left. */
-  private Ledger.Header renameColumns(Ledger.Header header) throws SQLException {
+  private Ledger.Header renameColumns(Ledger.Header header, long now) throws SQLException {
     var structure = new TableStructure(connection, place, ledger);
     String steps = requireNonNullElse(header.unfinished(), "");
     while (!steps.isEmpty() && !steps.startsWith(LedgerPass.PREFIX)) {
-      steps = structure.runFirst(steps);
+      steps = structure.runFirst(steps, decode(header.state()), now);
       markUnfinished(new Ledger.Header(header.state(), steps, header.sweptAt()));
     }
     return new Ledger.Header(header.state(), Strings.emptyToNull(steps), header.sweptAt());

@@ -2,6 +2,7 @@ package dev.beamcdc.io.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.beamcdc.beam.SupersededChanges;
 import dev.beamcdc.change.ChangeBatch;
@@ -11,24 +12,32 @@ import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.LedgerUpdate;
-import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.error.ErrorKind;
 import dev.beamcdc.vector.Selection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one table's changes and their ledger entries in one transaction, beside other workers. */
 final class TableWriter {
   /** After this many new keys, as in a snapshot, it pays to insert entries without a look first. */
   private static final int RUN_OF_NEW_KEYS = 10_000;
+
+  /** So many waiting rows are tried again after each write. More would hold the writes up. */
+  private static final int FEW_WAITING_ROWS = 64;
+
+  private static final int WAITING_ROWS_PER_STEP = 512;
+
+  /** How soon it notices a constraint or a trigger that someone has added. */
+  private static final Duration CONSTRAINTS_LIFE = Duration.ofSeconds(10);
 
   private final TargetConnection connection;
   private final SinkSettings settings;
@@ -42,6 +51,12 @@ final class TableWriter {
   private record Seen(byte[] bytes, LedgerTable state, TargetTable target) {}
 
   private @Nullable Seen seen;
+
+  private @Nullable TableConstraints constraints;
+  private long constraintsReadAt;
+
+  /** Whether it has seen a row wait, and has not seen since that none does. */
+  private boolean hasWaitingRows;
 
   private boolean hasHadUpkeep;
   private boolean isSweeping;
@@ -67,6 +82,7 @@ final class TableWriter {
     Optional<LedgerUpdate> update = Optional.empty();
     boolean needsUpkeep = !hasHadUpkeep;
     boolean hadUpkeep = false;
+    boolean mayReread = constraints != null;
     while (update.isEmpty()) {
       hadUpkeep |= needsUpkeep;
       while (needsUpkeep) {
@@ -81,15 +97,92 @@ final class TableWriter {
         if (e.kind() != ErrorKind.DATA) {
           throw e;
         }
-        if (e.code() != ErrorCode.DUPLICATE_KEY
-            || !requireNonNull(seen).target().startUpdatingFirst()) {
+        if (!mayReread || !constraintsHaveChanged()) {
           isolate(batches, e.getMessage(), rejected);
           return;
         }
+        mayReread = false;
       }
     }
     update.get().deadLetters().forEach(rejected);
     update.get().superseded().forEach(SupersededChanges::count);
+  }
+
+  /** A foreign key that was added a moment ago is no reason for a bad event. */
+  private boolean constraintsHaveChanged() {
+    TableConstraints known = constraints;
+    constraints = null;
+    return !connection.transact(() -> constraints(requireNonNull(seen).state())).equals(known);
+  }
+
+  /**
+   * Tries the waiting rows again if they are few, and returns whether they were. This follows each
+   * commit, since of two workers that raced only the later one sees what both have done.
+   */
+  boolean retryFewWaitingRows() {
+    if (!hasWaitingRows && (constraints == null || !constraints.hasUniqueIndex())) {
+      return true;
+    }
+    return connection.transact(
+        () -> {
+          connection.dialect.lockRows(connection, ledger.id);
+          List<EntryName> names = ledger.waiting(null, FEW_WAITING_ROWS + 1);
+          Optional<WaitingRows.Remaining> left =
+              names.size() > FEW_WAITING_ROWS ? Optional.empty() : retry(names);
+          hasWaitingRows = left.isEmpty() || left.get().rows() > 0;
+          return left.isPresent();
+        });
+  }
+
+  boolean hasWaitingRows() {
+    return hasWaitingRows;
+  }
+
+  /** Tries all waiting rows again. It is empty if the table's upkeep is in the way. */
+  Optional<WaitingRows.Remaining> retryWaitingRows() {
+    WaitingRows.Remaining all = WaitingRows.Remaining.NONE;
+    List<EntryName> names = connection.transact(() -> ledger.waiting(null, WAITING_ROWS_PER_STEP));
+    while (!names.isEmpty()) {
+      boolean isLast = names.size() < WAITING_ROWS_PER_STEP;
+      // The last of a full page is the first of the next.
+      List<EntryName> page = isLast ? names : names.subList(0, names.size() - 1);
+      EntryName next = Iterables.getLast(names);
+      Optional<WaitingRows.Remaining> left =
+          connection.transact(
+              () -> {
+                connection.dialect.lockRows(connection, ledger.id);
+                return retry(page);
+              });
+      if (left.isEmpty()) {
+        return left;
+      }
+      all = all.plus(left.get());
+      names =
+          isLast
+              ? List.of()
+              : connection.transact(() -> ledger.waiting(next, WAITING_ROWS_PER_STEP));
+    }
+    return Optional.of(all);
+  }
+
+  private Optional<WaitingRows.Remaining> retry(List<EntryName> names) throws SQLException {
+    if (names.isEmpty()) {
+      return Optional.of(WaitingRows.Remaining.NONE);
+    }
+    Optional<Ledger.Header> header = ledger.header().filter(Ledger.Header::allowsWrites);
+    return header.isEmpty()
+        ? Optional.empty()
+        : Optional.of(startWriting(see(header.get().state()), clock.millis()).retry(names));
+  }
+
+  /** Whether a load is under way, whose rows may have to wait for its sweep. */
+  boolean isLoading() {
+    return connection.transact(
+        () ->
+            ledger
+                .header()
+                .filter(it -> it.isSweeping() || upkeep.decode(it.state()).isLoading())
+                .isPresent());
   }
 
   /** Whether the last write found a {@link Sweep} under way, or began one. */
@@ -137,7 +230,7 @@ final class TableWriter {
     Optional<Ledger.Header> header =
         ledger
             .header()
-            .filter(it -> it.unfinished() == null || it.isSweeping())
+            .filter(Ledger.Header::allowsWrites)
             .filter(it -> !(mayForget && upkeep.isTimeToForget(it, now)));
     if (header.isEmpty()) {
       return Optional.empty();
@@ -159,13 +252,23 @@ final class TableWriter {
     ledger.insert(fresh, now);
     ledger.update(known, now);
     newKeys = known.isEmpty() ? run + fresh.size() : 0;
-    stored
-        .target()
-        .write(
-            Stream.concat(known.values().stream(), fresh.values().stream())
-                .flatMap(entry -> entry.writes().stream())
-                .toList());
+    Map<EntryName, LedgerEntry> all = new LinkedHashMap<>(known);
+    all.putAll(fresh);
+    hasWaitingRows |= startWriting(stored, now).write(all, true);
     return Optional.of(update);
+  }
+
+  private WaitingRows startWriting(Seen stored, long now) throws SQLException {
+    constraints(stored.state()).prepare(connection);
+    return new WaitingRows(connection, ledger, stored.state(), stored.target(), now);
+  }
+
+  private TableConstraints constraints(LedgerTable table) throws SQLException {
+    if (constraints == null || System.nanoTime() - constraintsReadAt > CONSTRAINTS_LIFE.toNanos()) {
+      constraints = TableConstraints.of(connection, place, table, settings);
+      constraintsReadAt = System.nanoTime();
+    }
+    return constraints;
   }
 
   private Seen see(byte[] bytes) throws SQLException {

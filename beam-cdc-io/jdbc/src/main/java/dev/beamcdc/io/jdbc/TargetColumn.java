@@ -25,7 +25,24 @@ import java.util.regex.Pattern;
  * @param sqlType in lower case
  * @param size a text's length, or the digits after a number's or a second's point; -1 for any
  */
-record TargetColumn(String name, String sqlType, boolean isKey, TypeClass typeClass, int size) {
+record TargetColumn(
+    String name,
+    String sqlType,
+    boolean isKey,
+    TypeClass typeClass,
+    int size,
+    Generation generation) {
+  /** How the database makes values of its own for a column. */
+  enum Generation {
+    NONE,
+    /** GENERATED ALWAYS AS IDENTITY. An INSERT can override it, and an UPDATE cannot. */
+    IDENTITY,
+    /** It is computed from other columns, and no statement may set it. */
+    EXPRESSION,
+    /** MySQL's ON UPDATE CURRENT_TIMESTAMP, which acts unless the UPDATE sets the column. */
+    ON_UPDATE
+  }
+
   enum TypeClass {
     EXACT,
     FLOAT,
@@ -44,6 +61,22 @@ record TargetColumn(String name, String sqlType, boolean isKey, TypeClass typeCl
   private static final Pattern FRACTION = Pattern.compile(":\\d\\d\\.(\\d*[1-9])");
   private static final Pattern TIME_OF_DAY = Pattern.compile("[T ][0:.]*[1-9]\\d*[:.]?");
   private static final int LONGEST_NUMBER = 1000;
+
+  TargetColumn(String name, String sqlType, boolean isKey, TypeClass typeClass, int size) {
+    this(name, sqlType, isKey, typeClass, size, Generation.NONE);
+  }
+
+  TargetColumn withKey(boolean inKey) {
+    return new TargetColumn(name, sqlType, inKey, typeClass, size, generation);
+  }
+
+  TargetColumn with(Generation other) {
+    return new TargetColumn(name, sqlType, isKey, typeClass, size, other);
+  }
+
+  boolean isWritable() {
+    return generation != Generation.EXPRESSION;
+  }
 
   /** A column of PostgreSQL or MySQL. For an array, the class and size are its elements'. */
   static TargetColumn of(String name, String sqlType, boolean isKey, DatabaseTypes types) {

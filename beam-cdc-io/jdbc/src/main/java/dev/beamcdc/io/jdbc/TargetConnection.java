@@ -14,6 +14,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +29,10 @@ final class TargetConnection implements AutoCloseable {
 
   interface Work<T> {
     T run() throws SQLException;
+  }
+
+  interface Action {
+    void run() throws SQLException;
   }
 
   interface RowReader<T> {
@@ -158,6 +163,40 @@ final class TargetConnection implements AutoCloseable {
   void commit() throws SQLException {
     connection().run(Connection::commit);
     betweenTransactions = true;
+  }
+
+  /**
+   * Runs a part of the transaction. If the database refuses it, it is undone and the transaction
+   * goes on.
+   *
+   * @return the refusal
+   */
+  Optional<SqlError> tryTo(Action action) throws SQLException {
+    execute("SAVEPOINT beam_cdc");
+    Optional<SqlError> refusal = refusalOf(action);
+    if (refusal.isPresent()) {
+      execute("ROLLBACK TO SAVEPOINT beam_cdc");
+    }
+    execute("RELEASE SAVEPOINT beam_cdc");
+    return refusal;
+  }
+
+  /** As {@link #tryTo}, for DDL, which may commit. */
+  Optional<SqlError> tryToAlter(Action action) throws SQLException {
+    return dialect.hasTransactionalDdl() ? tryTo(action) : refusalOf(action);
+  }
+
+  private Optional<SqlError> refusalOf(Action action) throws SQLException {
+    try {
+      action.run();
+      return Optional.empty();
+    } catch (SQLException e) {
+      SqlError error = dialect.translate(e);
+      if (error.code().isTransient()) {
+        throw e;
+      }
+      return Optional.of(error);
+    }
   }
 
   /** Runs a statement that has no parameters. */

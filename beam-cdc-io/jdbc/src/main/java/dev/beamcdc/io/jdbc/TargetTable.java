@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Utf8;
+import com.google.common.collect.ObjectArrays;
+import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.evolution.Migration;
@@ -14,15 +16,19 @@ import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueSize;
+import java.sql.Blob;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -43,6 +49,10 @@ final class TargetTable {
   private final List<Field> fields;
   private final List<TargetColumn> columns = new ArrayList<>();
   private final int[] key;
+
+  /** Also those that the layout lacks. */
+  private final List<TargetColumn> actual;
+
   private final Set<String> warnedOf = new HashSet<>();
 
   /** Whether a key that is new to the ledger may have a row, which an INSERT would not find out. */
@@ -57,14 +67,13 @@ final class TargetTable {
     this.name = dialect.quote(place);
     this.fields = layout.columns();
     this.key = layout.primaryKeyIndexes();
-    List<TargetColumn> actual = dialect.describe(connection, place);
+    this.actual = dialect.describe(connection, place);
     for (int i = 0; i < names.size(); i++) {
       String wanted = names.get(i);
       TargetColumn found =
           find(actual, wanted, names).orElseThrow(() -> new TransactionException(SqlError.ALTERED));
       boolean inKey = Ints.contains(key, i);
-      columns.add(
-          new TargetColumn(found.name(), found.sqlType(), inKey, found.typeClass(), found.size()));
+      columns.add(found.withKey(inKey));
       updatesFirst |= inKey && !found.isKey();
     }
     updatesFirst |=
@@ -219,14 +228,32 @@ final class TargetTable {
   /** Gives the writes that found no row. */
   private List<RowWrite.Upsert> update(BitSet changed, List<RowWrite.Upsert> writes)
       throws SQLException {
-    int[] others = changed.stream().filter(i -> !columns.get(i).isKey()).toArray();
-    int[] set = others.length > 0 ? others : key;
+    int[] others =
+        changed.stream()
+            .filter(i -> !columns.get(i).isKey() && columns.get(i).isWritable())
+            .toArray();
+    // A row with another identity is not met, so it conflicts with its insert, and is replaced.
+    int[] identities = Arrays.stream(others).filter(this::isIdentity).toArray();
+    int[] set = Arrays.stream(others).filter(i -> !isIdentity(i)).toArray();
     List<@Nullable Object[]> rows = new ArrayList<>();
     for (RowWrite.Upsert write : writes) {
-      rows.add(withKey(parameters(write.values(), set), write.values()));
+      rows.add(
+          ObjectArrays.concat(
+              withKey(parameters(write.values(), set), write.values()),
+              parameters(write.values(), identities).toArray(),
+              Object.class));
     }
+    String where =
+        whereKey()
+            + Arrays.stream(identities)
+                .mapToObj(i -> " AND " + quote(i) + " = ?")
+                .collect(joining());
     String assignments = Arrays.stream(set).mapToObj(i -> quote(i) + " = ?").collect(joining(", "));
-    int[] counts = connection.batch("UPDATE " + name + " SET " + assignments + whereKey(), rows);
+    int[] counts =
+        set.length == 0
+            ? count(where, rows)
+            : connection.batch(
+                "UPDATE " + name + " SET " + assignments + keepingTimestamps(set) + where, rows);
     List<RowWrite.Upsert> unmet = new ArrayList<>();
     for (int i = 0; i < counts.length; i++) {
       if (counts[i] == 0) {
@@ -238,22 +265,118 @@ final class TargetTable {
     return unmet;
   }
 
+  private boolean isIdentity(int column) {
+    return columns.get(column).generation() == TargetColumn.Generation.IDENTITY;
+  }
+
+  /** How many rows meet a condition, for each set of its parameters. */
+  private int[] count(String where, List<@Nullable Object[]> parameterSets) throws SQLException {
+    // One batch is quicker than many queries, but it needs a column that can be set to itself.
+    Optional<String> any =
+        actual.stream()
+            .filter(it -> it.generation() == TargetColumn.Generation.NONE)
+            .map(it -> dialect.quote(it.name()))
+            .findFirst();
+    if (any.isPresent()) {
+      return connection.batch(
+          "UPDATE " + name + " SET " + any.get() + " = " + any.get() + keepingTimestamps() + where,
+          parameterSets);
+    }
+    int[] counts = new int[parameterSets.size()];
+    for (int i = 0; i < counts.length; i++) {
+      counts[i] =
+          connection.query("SELECT 1 FROM " + name + where, row -> 1, parameterSets.get(i)).size();
+    }
+    return counts;
+  }
+
+  /** The assignments that keep the database from stamping a copied column which is not set. */
+  private String keepingTimestamps(int... set) {
+    return IntStream.range(0, columns.size())
+        .filter(
+            i ->
+                columns.get(i).generation() == TargetColumn.Generation.ON_UPDATE
+                    && !Ints.contains(set, i))
+        .mapToObj(i -> ", " + quote(i) + " = " + quote(i))
+        .collect(joining());
+  }
+
   void insert(List<RowWrite.Upsert> writes) throws SQLException {
-    int[] all = IntStream.range(0, columns.size()).toArray();
+    int[] all =
+        IntStream.range(0, columns.size()).filter(i -> columns.get(i).isWritable()).toArray();
     List<@Nullable Object[]> rows = new ArrayList<>(writes.size());
     for (RowWrite.Upsert write : writes) {
       rows.add(parameters(write.values(), all).toArray());
+    }
+    connection.batch(
+        insertInto(Arrays.stream(all).mapToObj(i -> columns.get(i).name()).toList()), rows);
+    for (RowWrite.Upsert write : writes) {
       if (!write.missing().isEmpty()) {
         write.missing().stream().forEach(this::reportMissing);
       }
     }
-    connection.batch(
-        "INSERT INTO %s (%s) VALUES (%s)"
-            .formatted(
-                name,
-                Arrays.stream(all).mapToObj(this::quote).collect(joining(", ")),
-                String.join(", ", Collections.nCopies(all.length, "?"))),
-        rows);
+  }
+
+  private String insertInto(Collection<String> names) {
+    return dialect.insertInto(name, names.stream().map(dialect::quote).collect(joining(", ")))
+        + "VALUES ("
+        + String.join(", ", Collections.nCopies(names.size(), "?"))
+        + ")";
+  }
+
+  /** The names of the table's columns that a row keeps: these of the layout, and the user's own. */
+  List<String> keptColumns(BitSet ofLayout) {
+    List<String> copied = columns.stream().map(TargetColumn::name).toList();
+    return actual.stream()
+        .filter(TargetColumn::isWritable)
+        .map(TargetColumn::name)
+        .filter(column -> !copied.contains(column) || ofLayout.get(copied.indexOf(column)))
+        .toList();
+  }
+
+  /**
+   * Deletes the row that has the key among these values.
+   *
+   * @return what it had in the named columns, for {@link #putBack}; empty if there was no such row
+   */
+  Optional<Map<String, @Nullable Object>> takeOut(List<@Nullable Object> values, List<String> saved)
+      throws SQLException {
+    List<TargetColumn> read = actual.stream().filter(it -> saved.contains(it.name())).toList();
+    @Nullable Object[] keyValues = withKey(new ArrayList<>(), values);
+    String list = read.stream().map(it -> dialect.savedValue(it) + ", ").collect(joining());
+    List<Map<String, @Nullable Object>> rows =
+        connection.query(
+            "SELECT " + list + "1 FROM " + name + whereKey() + dialect.forUpdate(),
+            row -> savedValues(row, read),
+            keyValues);
+    if (!rows.isEmpty()) {
+      connection.update("DELETE FROM " + name + whereKey(), keyValues);
+    }
+    return rows.stream().findFirst();
+  }
+
+  private static Map<String, @Nullable Object> savedValues(ResultSet row, List<TargetColumn> read)
+      throws SQLException {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    for (int i = 0; i < read.size(); i++) {
+      Object value = row.getObject(i + 1);
+      boolean isBytes = value instanceof byte[] || value instanceof Blob;
+      values.put(read.get(i).name(), isBytes ? row.getBytes(i + 1) : Objects.toString(value, null));
+    }
+    return values;
+  }
+
+  /** Inserts a row, with the saved values in place of its own. */
+  void putBack(List<@Nullable Object> values, Map<String, @Nullable Object> saved)
+      throws SQLException {
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      if (columns.get(i).isWritable()) {
+        row.put(columns.get(i).name(), parameter(values.get(i), i));
+      }
+    }
+    row.putAll(saved);
+    connection.update(insertInto(row.keySet()), row.values().toArray());
   }
 
   /** Repairs these rows. The names are those that the old layout's columns have in the database. */
@@ -267,6 +390,9 @@ final class TargetTable {
         .copies()
         .forEach(
             (to, from) -> {
+              if (!columns.get(to).isWritable()) {
+                return;
+              }
               String old = dialect.quote(oldNames.get(from));
               before.add(old + " AS beam_cdc_" + to);
               assignments.add(quote(to) + " = " + (readsFirst ? "beam_cdc_" + to : old));
@@ -275,9 +401,15 @@ final class TargetTable {
         .constants()
         .forEach(
             (to, value) -> {
-              assignments.add(quote(to) + " = ?");
-              constants.add(parameter(value, to));
+              if (columns.get(to).isWritable()) {
+                assignments.add(quote(to) + " = ?");
+                constants.add(parameter(value, to));
+              }
             });
+    if (assignments.length() == 0) {
+      return;
+    }
+    int[] set = Ints.toArray(Sets.union(repair.copies().keySet(), repair.constants().keySet()));
     List<@Nullable Object[]> keys = new ArrayList<>();
     for (RowWrite.Upsert row : rows) {
       List<@Nullable Object> parameters = new ArrayList<>();
@@ -289,7 +421,8 @@ final class TargetTable {
     }
     // The limit makes the server copy the old values before it changes any.
     String tables = readsFirst ? name + before + " LIMIT 1) AS beam_cdc_before" : name;
-    connection.batch("UPDATE " + tables + " SET " + assignments + whereKey(), keys);
+    connection.batch(
+        "UPDATE " + tables + " SET " + assignments + keepingTimestamps(set) + whereKey(), keys);
   }
 
   private void reportMissing(int column) {

@@ -3,13 +3,10 @@ package dev.beamcdc.io.jdbc;
 import dev.beamcdc.change.ChangeOrder;
 import dev.beamcdc.change.Position;
 import dev.beamcdc.change.TableId;
-import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.LedgerTable;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,23 +53,18 @@ final class Truncation {
 
   /** Takes one step, and gives what remains. */
   Optional<LedgerPass> step(LedgerPass pass, long now) throws SQLException {
-    Map<EntryName, LedgerEntry> page = ledger.page(table, pass.after());
-    long rows = rowsOf(page);
-    Map<EntryName, LedgerEntry> changed = new LinkedHashMap<>(page);
-    changed.values().removeIf(entry -> !entry.clear());
+    ClearedPage page = ClearedPage.next(ledger, table, pass, LedgerEntry::clear);
     if (pass.task() != LedgerPass.Task.COUNT) {
-      ledger.update(changed, now);
-      target.writeIgnoringMissingRows(
-          pass.task() == LedgerPass.Task.REFILL
-              ? page.values().stream().flatMap(entry -> entry.rewrites().stream()).toList()
-              : changed.values().stream().flatMap(entry -> entry.writes().stream()).toList());
+      ledger.update(page.changed(), now);
     }
-    LedgerPass done = pass.plus(page.keySet(), rows, rowsOf(page));
-    return page.size() == Ledger.KEYS_PER_STEP ? Optional.of(done) : finish(done, now);
-  }
-
-  private static long rowsOf(Map<EntryName, LedgerEntry> page) {
-    return page.values().stream().mapToLong(LedgerEntry::rowCount).sum();
+    if (pass.task() == LedgerPass.Task.REFILL) {
+      target.writeIgnoringMissingRows(
+          page.entries().values().stream().flatMap(entry -> entry.rewrites().stream()).toList());
+    } else if (pass.task() == LedgerPass.Task.CLEAR) {
+      new WaitingRows(connection, ledger, table, target, now).write(page.changed(), false);
+    }
+    LedgerPass done = pass.plus(page.entries().keySet(), page.rowsBefore(), page.rowsAfter());
+    return page.isLast() ? finish(done, now) : Optional.of(done);
   }
 
   private Optional<LedgerPass> finish(LedgerPass pass, long now) throws SQLException {

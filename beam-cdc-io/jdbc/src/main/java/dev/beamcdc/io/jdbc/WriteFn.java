@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
+import dev.beamcdc.change.TableId;
 import dev.beamcdc.types.ValueSize;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
@@ -17,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers changes into transactions. All are committed before the bundle ends, which is when a
- * runner counts them as done. The ledger orders them, so they need no shuffle.
+ * runner counts them as done. The ledger orders them, so they need no shuffle. In a job that ends,
+ * it outputs the names of its tables.
  */
-final class WriteFn extends DoFn<ChangeBatch, Void> {
+final class WriteFn extends DoFn<ChangeBatch, List<String>> {
   private static final long serialVersionUID = 1;
   private static final int ROWS_PER_FLUSH = 4096;
   private static final long BYTES_PER_FLUSH = 16 * 1024 * 1024;
@@ -34,6 +38,7 @@ final class WriteFn extends DoFn<ChangeBatch, Void> {
 
   private static final class Bundle {
     final List<ChangeBatch> batches = new ArrayList<>();
+    final Set<TableId> tables = new HashSet<>();
     int rows;
     long bytes;
 
@@ -66,6 +71,9 @@ final class WriteFn extends DoFn<ChangeBatch, Void> {
   public void gather(ProcessContext context, BoundedWindow window) {
     Bundle gathered = requireNonNull(bundle);
     ChangeBatch batch = context.element();
+    if (bounded && gathered.tables.add(batch.table())) {
+      context.output(batch.table().parts());
+    }
     gathered.batches.add(batch);
     gathered.rows += batch.size();
     gathered.bytes += bytesOf(batch);

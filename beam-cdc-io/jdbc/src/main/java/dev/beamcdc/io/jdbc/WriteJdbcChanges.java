@@ -6,13 +6,22 @@ import dev.beamcdc.beam.connector.SinkContents;
 import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.SchemaChangePolicy;
+import dev.beamcdc.change.TableId;
 import java.time.Duration;
-import org.apache.beam.sdk.coders.VoidCoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.transforms.Distinct;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PDone;
 
@@ -43,17 +52,30 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
 
   /** Says which schema changes the tables follow. Unless set, columns are added and widened. */
   public WriteJdbcChanges withSchemaChanges(SchemaChangePolicy policy) {
-    return with(new SinkSettings(policy, settings.deleteRetention(), settings.retryTimeout()));
+    return with(
+        new SinkSettings(
+            policy, settings.deleteRetention(), settings.retryTimeout(), settings.firesTriggers()));
   }
 
   /** How long the ledger remembers a delete at least: seven days unless set. */
   public WriteJdbcChanges withDeleteRetention(Duration retention) {
-    return with(new SinkSettings(settings.policy(), retention, settings.retryTimeout()));
+    return with(
+        new SinkSettings(
+            settings.policy(), retention, settings.retryTimeout(), settings.firesTriggers()));
   }
 
   /** How long an outage may last before it fails the job: five minutes unless set. */
   public WriteJdbcChanges withRetryTimeout(Duration timeout) {
-    return with(new SinkSettings(settings.policy(), settings.deleteRetention(), timeout));
+    return with(
+        new SinkSettings(
+            settings.policy(), settings.deleteRetention(), timeout, settings.firesTriggers()));
+  }
+
+  /** Lets the triggers of tables that the sink did not create fire. Unless set, they must not. */
+  public WriteJdbcChanges withTriggersFiring(boolean fire) {
+    return with(
+        new SinkSettings(
+            settings.policy(), settings.deleteRetention(), settings.retryTimeout(), fire));
   }
 
   /** Hands over the changes that the database cannot store, in place of failing the job. */
@@ -71,11 +93,31 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
   }
 
   @Override
+  public void checkTables(Map<TableId, Set<String>> columns) {
+    SchemaCheck.beforeLaunch(endpoint, settings, columns);
+  }
+
+  @Override
   public PDone expand(PCollection<ChangeBatch> changes) {
     boolean bounded = changes.isBounded() == PCollection.IsBounded.BOUNDED;
-    badEvents
-        .apply("Write", changes, ParDo.of(new WriteFn(endpoint, settings, badEvents, bounded)))
-        .setCoder(VoidCoder.of());
+    PCollection<List<String>> tables =
+        badEvents
+            .apply("Write", changes, ParDo.of(new WriteFn(endpoint, settings, badEvents, bounded)))
+            .setCoder(ListCoder.of(StringUtf8Coder.of()));
+    if (bounded) {
+      // The grouping holds the last step back until every change is written.
+      tables
+          .apply(
+              "Written",
+              Window.<List<String>>into(new GlobalWindows())
+                  .triggering(DefaultTrigger.of())
+                  .withAllowedLateness(org.joda.time.Duration.ZERO)
+                  .discardingFiredPanes())
+          .apply("Tables", Distinct.create())
+          .apply(
+              "RetryWaitingRows",
+              ParDo.of(new LastRetryFn(endpoint, settings, badEvents.failsJob())));
+    }
     return PDone.in(changes.getPipeline());
   }
 

@@ -85,7 +85,8 @@ class OutagesTest {
           IF nextval('attempts') < 3 THEN RAISE deadlock_detected; END IF;
           RETURN NEW;
         END $$""",
-        "CREATE TRIGGER deadlock BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION deadlock()");
+        "CREATE TRIGGER deadlock BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION deadlock()",
+        "ALTER TABLE t ENABLE ALWAYS TRIGGER deadlock");
     sink.write(insert(1, NOTES, 1, "a"));
     assertEquals("[1|a|3]", sink.show("SELECT t.*, last_value FROM t, attempts"));
     assertEquals(List.of(), sink.causes());

@@ -19,7 +19,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeBatchBuilder;
-import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.types.DataType;
@@ -94,16 +93,22 @@ class UsersTablesTest {
     sink.database.execute("CREATE TABLE t (code " + type + " PRIMARY KEY, n int)");
     TableSchema codes = keyed(Field.notNull("code", DataType.STRING), Field.of("n", DataType.INT));
     sink.write(insert(1, codes, "secret", 1), insert(2, codes, "SECRET", 2));
+    try (DatabaseWriter writer = sink.newWriter()) {
+      assertThat(
+          writer.retryWaitingRows(T).message(T),
+          allOf(
+              containsString("lacks 1 row"),
+              containsString("collation"),
+              not(containsString("SECRET"))));
+    }
     sink.write(delete(3, codes, "SECRET"));
     assertEquals("[secret|1]", sink.show("SELECT * FROM t"));
-    assertThat(sink.causes(), hasSize(1));
-    assertThat(
-        sink.causes().get(0), allOf(containsString("collation"), not(containsString("SECRET"))));
+    assertEquals(List.of(), sink.causes());
   }
 
   @ParameterizedTest
   @EnumSource
-  void rowsThatBreakConstraintsAreSetAsideAndCanBeReplayed(Target target) {
+  void rowsThatBreakConstraintsAreSetAsideOrWait(Target target) {
     Sink sink = target.newSink(folder);
     sink.database.execute(
         "CREATE TABLE t (id int PRIMARY KEY, note varchar(9) NOT NULL UNIQUE CHECK (note <> 'secret2'))");
@@ -114,11 +119,11 @@ class UsersTablesTest {
     }
     sink.write(batch.build());
     assertEquals("[0|secret1, 2|b, 5|c]", sink.show("SELECT * FROM t"));
-    assertThat(sink.causes(), hasSize(3));
+    assertThat(sink.causes(), hasSize(2));
     assertThat(sink.causes(), everyItem(not(containsString("secret"))));
 
     sink.write(delete(9, NOTES, 0));
-    sink.write(((DeadLetter.Rejected) sink.letters.get(0)).change());
+
     assertEquals("[1|secret1, 2|b, 5|c]", sink.show("SELECT * FROM t"));
   }
 

@@ -201,6 +201,17 @@ public final class DatabaseServer implements AutoCloseable {
     return database(name);
   }
 
+  /** A new database with another's schema, as the product's own programs dump and load it. */
+  public Database newDatabaseLike(Database original) {
+    Database copy = newDatabase();
+    try {
+      installation.copySchema(folder, port, original.name(), copy.name());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return copy;
+  }
+
   /** Stops the server and keeps its data. Call {@link #start} before the test ends. */
   public synchronized void stop() {
     if (supervisor != null) {

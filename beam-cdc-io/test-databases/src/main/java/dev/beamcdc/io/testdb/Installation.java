@@ -21,6 +21,9 @@ sealed interface Installation permits PostgresInstallation, MysqlInstallation {
   /** The settings that refuse connections without TLS, given the folder's certificate and key. */
   List<String> requireTls(ServerFolder folder) throws IOException;
 
+  /** Dumps one database without its rows, and loads that into another. */
+  void copySchema(ServerFolder folder, int port, String from, String to) throws IOException;
+
   /** Makes a running replica follow its primary. */
   void follow(Database replica, int primaryPort);
 

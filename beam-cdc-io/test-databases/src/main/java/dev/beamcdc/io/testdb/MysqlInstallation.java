@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The machine's MariaDB, or the MySQL that {@code bin/test-servers} fetched. */
@@ -98,6 +100,25 @@ final class MysqlInstallation implements Installation {
         "--ssl-ca=" + folder.path().resolve("authority.pem"),
         "--ssl-cert=" + folder.path().resolve("server.pem"),
         "--ssl-key=" + folder.path().resolve("server.key"));
+  }
+
+  @Override
+  public void copySchema(ServerFolder folder, int port, String from, String to) throws IOException {
+    String[] login = {
+      "--no-defaults",
+      "--host=" + HOST,
+      "--port=" + port,
+      "--user=" + USERNAME,
+      "--password=" + PASSWORD
+    };
+    folder.run(command("mariadb-dump", login, "--no-data", "--result-file=" + to + ".sql", from));
+    folder.run(command("mariadb", login, "--execute=source " + to + ".sql", to));
+  }
+
+  private static String[] command(String name, String[] login, String... arguments) {
+    return Stream.of(new String[] {program(name)}, login, arguments)
+        .flatMap(Arrays::stream)
+        .toArray(String[]::new);
   }
 
   @Override

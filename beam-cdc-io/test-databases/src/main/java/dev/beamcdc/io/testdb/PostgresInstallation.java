@@ -88,6 +88,25 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
+  public void copySchema(ServerFolder folder, int port, String from, String to) throws IOException {
+    String server =
+        "--dbname=host=%s port=%s user=%s password=%s dbname="
+            .formatted(HOST, port, USERNAME, PASSWORD);
+    folder.run(
+        program("pg_dump"),
+        "--schema-only",
+        "--no-publications",
+        "--file=" + to + ".sql",
+        server + from);
+    folder.run(
+        program("psql"),
+        "--no-psqlrc",
+        "--set=ON_ERROR_STOP=1",
+        "--file=" + to + ".sql",
+        server + to);
+  }
+
+  @Override
   public void follow(Database replica, int primaryPort) {
     // The base backup names its primary.
   }

@@ -18,6 +18,7 @@ import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.yaml.ConfigOption;
 import dev.beamcdc.syntax.yaml.Variables;
 import dev.beamcdc.syntax.yaml.YamlMap;
+import dev.beamcdc.tooling.RuleInspector;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,6 +97,15 @@ public record PipelineFile(
             ? it.withControl(new JobPlaces(this).of(profile))
             : told,
         rules);
+  }
+
+  /** As {@link #checked}, and has the sink check the tables that the rules give it. */
+  public PipelineFile checkedWithSink() {
+    checked();
+    if (source instanceof CatalogSource catalog && sink instanceof InspectableSink it) {
+      it.checkTables(new RuleInspector(rules).sinkColumns(catalog.tables()));
+    }
+    return this;
   }
 
   /** The source, told of the rules and the sink if it can use that. */

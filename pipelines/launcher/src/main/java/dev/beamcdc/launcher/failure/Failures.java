@@ -36,7 +36,8 @@ public final class Failures {
             || failure instanceof UnusableCheckpointException
             // A running job's failures come wrapped, so this one is from the check before launch.
             || (failure instanceof CdcException refusal
-                && refusal.code() == ErrorCode.SOURCE_NOT_READY)
+                && (refusal.code() == ErrorCode.SOURCE_NOT_READY
+                    || refusal.code() == ErrorCode.SINK_NOT_READY))
         ? ExitCode.USAGE
         : ExitCode.SOFTWARE;
   }

@@ -72,7 +72,7 @@ public final class CheckCommand implements Callable<Integer> {
 
   private int check() {
     PipelineFile file =
-        debugging.applyTo(PipelineFile.load(path, console.variables()).get()).checked();
+        debugging.applyTo(PipelineFile.load(path, console.variables()).get()).checkedWithSink();
     var source = new SourceSample(table -> true, 0);
     source.read(file, limit);
     var errors = new Printer(console.err(), console.variables(), printer.width(), false);

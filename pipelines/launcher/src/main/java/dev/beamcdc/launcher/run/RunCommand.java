@@ -114,7 +114,7 @@ public final class RunCommand implements Callable<Integer> {
     var job = new Job(console, profile, first.stateSettings());
     resumed = job.hasCheckpoint();
     // Only once: after an outage the job must go on, whatever has become of the tables.
-    var checked = new ArrayDeque<>(List.of(first.forJob(profile, resumed).checked()));
+    var checked = new ArrayDeque<>(List.of(first.forJob(profile, resumed).checkedWithSink()));
     return job.run(
             () -> options(profile, first),
             (pipeline, afterSource) -> {
@@ -142,7 +142,7 @@ public final class RunCommand implements Callable<Integer> {
         Profile.ofHost().isPresent()
             || beamOptions.stream()
                 .anyMatch(it -> it.matches("--(savepointPath=.+|update(=true)?)"));
-    var source = file.forJob(profile, resumed).checked().source();
+    var source = file.forJob(profile, resumed).checkedWithSink().source();
     Pipeline pipeline = Pipeline.create(options(profile, file));
     PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, source);
     applyRulesAndSink(profile, file, file.workerOutput().requireShared(changes));
