@@ -31,4 +31,7 @@ public interface ControlChannel extends Serializable {
 
   /** Removes all that belongs to the job. */
   void clear();
+
+  /** Closes any connection that earlier calls have left open. The next call makes a new one. */
+  default void disconnect() {}
 }

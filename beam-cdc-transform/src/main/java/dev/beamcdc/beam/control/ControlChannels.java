@@ -129,7 +129,15 @@ public record ControlChannels(List<ControlChannel> places) implements ControlCha
   }
 
   private static <T> T ask(ControlChannel place, Supplier<T> question) {
-    var answer = new FutureTask<>(question::get);
+    var answer =
+        new FutureTask<>(
+            () -> {
+              try {
+                return question.get();
+              } finally {
+                place.disconnect();
+              }
+            });
     var thread = new Thread(answer, "beam-cdc-control");
     thread.setDaemon(true);
     thread.start();

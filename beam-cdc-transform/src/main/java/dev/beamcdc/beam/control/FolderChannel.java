@@ -1,5 +1,9 @@
 package dev.beamcdc.beam.control;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
 import java.io.IOException;
@@ -7,122 +11,97 @@ import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A local folder with a file for the status, and one for each request. */
-record FolderChannel(String folder) implements ControlChannel {
-  private static final String STATUS = "status.json";
-  private static final String REQUESTS = "reload-*.json";
+final class FolderChannel extends KeyValueChannel {
+  private static final long serialVersionUID = 1;
+
+  private static final String JSON = ".json";
   private static final String UNFINISHED = ".next";
 
-  private interface Access<T> {
-    T run() throws IOException;
+  private final String folder;
+
+  FolderChannel(String folder) {
+    this.folder = folder;
   }
 
   @Override
-  public void publish(JobStatus status) {
-    write(STATUS, ControlJson.write(status), StandardOpenOption.WRITE);
-  }
-
-  /** An empty file is what a power cut can leave, since a status is not synced. */
-  @Override
-  public Optional<JobStatus> status() {
-    return read(Path.of(folder, STATUS)).filter(it -> !it.isEmpty()).map(ControlJson::readStatus);
-  }
-
-  @Override
-  public void request(ReloadRequest request) {
-    write(nameOf(request), ControlJson.write(request), StandardOpenOption.SYNC);
-  }
-
-  @Override
-  public List<ReloadRequest> requests() {
-    return list(REQUESTS).stream()
-        .flatMap(file -> read(file).stream())
-        .map(ControlJson::readRequest)
-        .toList();
+  protected List<String> find(String prefix) {
+    List<String> texts = new ArrayList<>();
+    for (Path file : list(prefix + "*" + JSON)) {
+      try {
+        texts.add(Files.readString(file));
+      } catch (NoSuchFileException e) {
+        // The job has just removed this request.
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+    return texts;
   }
 
   @Override
-  public void remove(ReloadRequest request) {
-    delete(Path.of(folder, nameOf(request)));
+  protected void put(String name, String text) {
+    try {
+      Path next = Files.createDirectories(Path.of(folder)).resolve(name + UNFINISHED);
+      Files.writeString(next, text, CREATE, TRUNCATE_EXISTING, SYNC);
+      Files.move(next, Path.of(folder, name + JSON), StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  protected void delete(String name) {
+    delete(Path.of(folder, name + JSON));
   }
 
   @Override
   public void clear() {
-    list("{%s,%s}{,%s}".formatted(STATUS, REQUESTS, UNFINISHED)).forEach(this::delete);
+    list("{%s,%s*}{%s,%s}".formatted(STATUS, REQUEST, JSON, UNFINISHED))
+        .forEach(FolderChannel::delete);
     delete(Path.of(folder));
   }
 
-  private static String nameOf(ReloadRequest request) {
-    return REQUESTS.replace("*", request.id());
-  }
-
-  /** A reader sees the old file or the new one. */
-  private void write(String name, String text, OpenOption option) {
-    var unused =
-        access(
-            () -> {
-              Path next = Files.createDirectories(Path.of(folder)).resolve(name + UNFINISHED);
-              Files.writeString(
-                  next,
-                  text,
-                  StandardOpenOption.CREATE,
-                  StandardOpenOption.TRUNCATE_EXISTING,
-                  option);
-              return Files.move(next, Path.of(folder, name), StandardCopyOption.ATOMIC_MOVE);
-            });
-  }
-
-  private Optional<String> read(Path file) {
-    return access(
-        () -> {
-          try {
-            return Optional.of(Files.readString(file));
-          } catch (NoSuchFileException e) {
-            return Optional.empty();
-          }
-        });
-  }
-
   private List<Path> list(String glob) {
-    return access(
-        () -> {
-          List<Path> files = new ArrayList<>();
-          try (DirectoryStream<Path> found = Files.newDirectoryStream(Path.of(folder), glob)) {
-            found.forEach(files::add);
-            return files;
-          } catch (NoSuchFileException e) {
-            return files;
-          }
-        });
-  }
-
-  /** Leaves a folder that holds someone else's files. */
-  private void delete(Path path) {
-    var unused =
-        access(
-            () -> {
-              try {
-                return Files.deleteIfExists(path);
-              } catch (DirectoryNotEmptyException e) {
-                return false;
-              }
-            });
-  }
-
-  private <T> T access(Access<T> access) {
-    try {
-      return access.run();
+    List<Path> files = new ArrayList<>();
+    try (DirectoryStream<Path> found = Files.newDirectoryStream(Path.of(folder), glob)) {
+      found.forEach(files::add);
+      return files;
+    } catch (NoSuchFileException e) {
+      return files;
     } catch (IOException e) {
-      throw new CdcException(ErrorCode.IO_ERROR, e.toString());
+      throw failure(e);
     }
+  }
+
+  private static void delete(Path path) {
+    try {
+      Files.deleteIfExists(path);
+    } catch (DirectoryNotEmptyException e) {
+      // What is left in it is someone else's.
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static CdcException failure(IOException cause) {
+    return new CdcException(ErrorCode.IO_ERROR, cause.toString());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof FolderChannel channel && channel.folder.equals(folder);
+  }
+
+  @Override
+  public int hashCode() {
+    return folder.hashCode();
   }
 
   @Override

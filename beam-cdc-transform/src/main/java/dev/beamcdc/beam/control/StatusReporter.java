@@ -23,6 +23,9 @@ public final class StatusReporter implements AutoCloseable {
   private static final long LONGEST_PAUSE_MILLIS = 10_000;
   private static final Duration LONGEST_STOP = Duration.ofSeconds(3);
 
+  /** A connection that was lost is no cause for a warning, if the next one works. */
+  private static final int QUIET_FAILURES = 2;
+
   /** What is reported on. Several threads call it, and no method may block. */
   public interface Subject {
     JobStatus status();
@@ -77,6 +80,7 @@ public final class StatusReporter implements AutoCloseable {
     private final ControlChannel place;
     private Instant reportedAt = Instant.EPOCH;
     private long pauseMillis = PAUSE_MILLIS;
+    private int failures;
     private boolean warned;
 
     Reports(ControlChannel place) {
@@ -85,6 +89,14 @@ public final class StatusReporter implements AutoCloseable {
 
     @Override
     public void run() {
+      try {
+        reportUntilClosed();
+      } finally {
+        place.disconnect();
+      }
+    }
+
+    private void reportUntilClosed() {
       boolean last = false;
       while (true) {
         try {
@@ -92,6 +104,7 @@ public final class StatusReporter implements AutoCloseable {
             return;
           }
           report(last);
+          failures = 0;
         } catch (CdcException e) {
           warnOnce(e);
         }
@@ -124,11 +137,11 @@ public final class StatusReporter implements AutoCloseable {
     }
 
     private void warnOnce(CdcException failure) {
-      if (!warned && closed.getCount() > 0) {
+      if (++failures > QUIET_FAILURES && !warned) {
+        warned = true;
         LOG.warn(
             "Commands cannot reach the job through {} for now: {}", place, failure.getMessage());
       }
-      warned = true;
     }
   }
 }

@@ -12,6 +12,8 @@ import dev.beamcdc.launcher.inspect.PreviewCommand;
 import dev.beamcdc.launcher.language.EvalCommand;
 import dev.beamcdc.launcher.language.FunctionsCommand;
 import dev.beamcdc.launcher.operate.ReloadCommand;
+import dev.beamcdc.launcher.operate.RetireCommand;
+import dev.beamcdc.launcher.operate.StatusCommand;
 import dev.beamcdc.launcher.run.RunCommand;
 import dev.beamcdc.launcher.testing.TestCommand;
 import dev.beamcdc.runners.Profile;
@@ -87,7 +89,9 @@ public final class BeamCdc {
             .addSubcommand(new CheckCommand(console))
             .addSubcommand(new PreviewCommand(console))
             .addSubcommand(new TestCommand(console))
+            .addSubcommand(new StatusCommand(console))
             .addSubcommand(new ReloadCommand(console))
+            .addSubcommand(new RetireCommand(console))
             // An expression may start with a minus sign.
             .addSubcommand(
                 new CommandLine(new EvalCommand(console))

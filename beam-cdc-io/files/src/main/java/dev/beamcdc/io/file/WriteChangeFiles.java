@@ -4,6 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.beam.connector.StreamOptions;
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.ControlSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.SchemaChangePolicy;
@@ -11,7 +13,9 @@ import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.io.file.OutputFolder.Staged;
 import dev.beamcdc.io.format.OutputFormat;
 import dev.beamcdc.io.transport.AdmitEvents;
+import dev.beamcdc.syntax.FilePath;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -29,7 +33,8 @@ import org.apache.beam.sdk.values.WindowingStrategy;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a stream of changes to a folder; see {@link ChangeFiles#write}. */
-public final class WriteChangeFiles extends PTransform<PCollection<ChangeBatch>, PDone> {
+public final class WriteChangeFiles extends PTransform<PCollection<ChangeBatch>, PDone>
+    implements ControlSink {
   static final String TABLE_JSON = "table-json";
 
   private final OutputFolder folder;
@@ -75,6 +80,15 @@ public final class WriteChangeFiles extends PTransform<PCollection<ChangeBatch>,
   /** Sends each change whose value or key cannot be written to the handler. */
   public WriteChangeFiles withBadRecordErrorHandler(ErrorHandler<BadRecord, ?> handler) {
     return new WriteChangeFiles(folder, format, policy, BadEvents.to(handler));
+  }
+
+  /** Readers skip a hidden folder. Commands cannot read an object store, so that has none. */
+  @Override
+  public Optional<ControlChannel> control(String job) {
+    String hidden = ".beam-cdc-job-" + ControlSink.checkJob(job);
+    return FilePath.of(folder.path())
+        .local()
+        .map(it -> ControlChannel.inFolder(it.resolve(hidden)));
   }
 
   @Override

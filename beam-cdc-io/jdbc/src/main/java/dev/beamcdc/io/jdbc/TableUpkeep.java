@@ -50,7 +50,8 @@ final class TableUpkeep {
     this.place = place;
     this.ledger = ledger;
     this.settings = settings;
-    if (List.of(Ledger.TABLES, Ledger.KEYS).contains(dialect.fold(id.tableName()))) {
+    if (List.of(Ledger.TABLES, Ledger.KEYS, JobsTable.NAME)
+        .contains(dialect.fold(id.tableName()))) {
       throw new ValueException("the name is that of the sink's ledger; exclude or route the table");
     }
   }

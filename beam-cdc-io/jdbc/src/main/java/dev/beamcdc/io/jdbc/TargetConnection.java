@@ -98,7 +98,8 @@ final class TargetConnection implements AutoCloseable {
     }
   }
 
-  private <T> T attempt(Work<T> work) {
+  /** As {@link #transact}, but it tries only once. */
+  <T> T attempt(Work<T> work) {
     try {
       if (connection == null) {
         connect();

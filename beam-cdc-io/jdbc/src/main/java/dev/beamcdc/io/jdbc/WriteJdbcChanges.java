@@ -3,6 +3,8 @@ package dev.beamcdc.io.jdbc;
 import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.beam.connector.InspectableSink;
 import dev.beamcdc.beam.connector.SinkContents;
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.ControlSink;
 import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.SchemaChangePolicy;
@@ -10,6 +12,7 @@ import dev.beamcdc.change.TableId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
@@ -27,7 +30,7 @@ import org.apache.beam.sdk.values.PDone;
 
 /** Applies changes to a database's tables; see {@link JdbcChanges#write}. */
 public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>, PDone>
-    implements KeyedSink, InspectableSink {
+    implements KeyedSink, ControlSink, InspectableSink {
   private static final long serialVersionUID = 1;
 
   private final Endpoint endpoint;
@@ -95,6 +98,17 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
   @Override
   public void checkTables(Map<TableId, Set<String>> columns) {
     SchemaCheck.beforeLaunch(endpoint, settings, columns);
+  }
+
+  @Override
+  public Optional<ControlChannel> control(String job) {
+    return Optional.of(new JobsTable(endpoint, ControlSink.checkJob(job)));
+  }
+
+  /** Commands on other machines reach a server. SQLite has none, and lets only one client write. */
+  @Override
+  public boolean servesLocalJobs() {
+    return !endpoint.url().startsWith(Endpoint.SQLITE);
   }
 
   @Override

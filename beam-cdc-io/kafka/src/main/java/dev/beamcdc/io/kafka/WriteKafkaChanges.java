@@ -4,6 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.beam.InOrder;
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.ControlSink;
 import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.SchemaChangePolicy;
@@ -11,6 +13,7 @@ import dev.beamcdc.io.format.OutputFormat;
 import dev.beamcdc.io.transport.AdmitEvents;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * table, whatever order they arrive in; see {@link KafkaChanges#write}.
  */
 public final class WriteKafkaChanges extends PTransform<PCollection<ChangeBatch>, PDone>
-    implements KeyedSink {
+    implements KeyedSink, ControlSink {
   private final Cluster cluster;
   private final @Nullable String topic;
   private final OutputFormat format;
@@ -74,6 +77,11 @@ public final class WriteKafkaChanges extends PTransform<PCollection<ChangeBatch>
   /** Takes the changes that make no record, such as one too large, which otherwise fail the job. */
   public WriteKafkaChanges withBadRecordErrorHandler(ErrorHandler<BadRecord, ?> handler) {
     return new WriteKafkaChanges(cluster, topic, format, policy, BadEvents.to(handler));
+  }
+
+  @Override
+  public Optional<ControlChannel> control(String job) {
+    return Optional.of(new JobsTopic(cluster, ControlSink.checkJob(job)));
   }
 
   @Override

@@ -29,7 +29,7 @@ record JobPlaces(PipelineFile file) {
     Stream<ControlChannel> folder =
         hasFolder ? Stream.of(file.stateSettings().control()) : Stream.empty();
     return new ControlChannels(
-        Stream.concat(folder, sink.map(it -> it.control(jobId())).stream()).toList());
+        Stream.concat(folder, sink.flatMap(it -> it.control(jobId())).stream()).toList());
   }
 
   /** Only a source that reports for itself can be heard from outside the launcher's process. */

@@ -1,11 +1,14 @@
 package dev.beamcdc.launcher.operate;
 
+import com.google.common.collect.Maps;
+import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.ControlChannels;
 import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.launcher.config.PipelineFile;
 import dev.beamcdc.launcher.run.StateFiles;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** What a command can find out about a pipeline file's job. */
@@ -38,14 +41,24 @@ record FoundJob(State state, ControlChannels.Reading reading) {
           : reading.failures().isEmpty() ? State.NOT_FOUND : State.UNKNOWN;
     }
     JobStatus newest = reading.newest().get();
-    JobStatus local = reading.found().get(file.stateSettings().control());
     // A local job that was killed could not say so, but it has let go of its folder.
-    boolean ranHere =
-        local != null && local.reportedAt().plus(SAME_RUN).isAfter(newest.reportedAt());
+    boolean ranHere = placesOfLastRun(reading).contains(file.stateSettings().control());
     if (ranHere || newest.state() == JobStatus.State.STOPPED) {
       return State.STOPPED;
     }
     return newest.isRunningAt(Instant.now()) ? State.RUNNING : State.SILENT;
+  }
+
+  private static List<ControlChannel> placesOfLastRun(ControlChannels.Reading reading) {
+    Instant since =
+        reading.newest().map(JobStatus::reportedAt).orElse(Instant.EPOCH).minus(SAME_RUN);
+    return List.copyOf(
+        Maps.filterValues(reading.found(), it -> it.reportedAt().isAfter(since)).keySet());
+  }
+
+  /** Where the job looks for requests. A job that has moved no longer reads its earlier places. */
+  ControlChannels channel() {
+    return new ControlChannels(placesOfLastRun(reading));
   }
 
   Optional<JobStatus> status() {

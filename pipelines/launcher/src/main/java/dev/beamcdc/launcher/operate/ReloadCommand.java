@@ -4,7 +4,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.beamcdc.beam.connector.CatalogSource;
 import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.control.ControlChannel;
-import dev.beamcdc.beam.control.ControlChannels;
 import dev.beamcdc.beam.control.ControlledSource;
 import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.beam.control.ReloadRequest;
@@ -105,7 +104,7 @@ public final class ReloadCommand implements Callable<Integer> {
             : ((CatalogSource) source.forJob(Rules.of(), Optional.empty(), true)).tables().keySet();
     for (TablePattern one : pattern.alternatives()) {
       if (captured.stream().noneMatch(one::matches)) {
-        requireNoTypo(one.regexes().get(0), captured);
+        throw unmatched(one.regexes().get(0), captured);
       }
     }
     List<TableId> matched = new ArrayList<>(captured.stream().filter(pattern::matches).toList());
@@ -122,7 +121,7 @@ public final class ReloadCommand implements Callable<Integer> {
     return matched.stream().map(TableId::toString).toList();
   }
 
-  private static void requireNoTypo(List<String> parts, Collection<TableId> captured) {
+  private static UsageException unmatched(List<String> parts, Collection<TableId> captured) {
     String written = String.join(".", parts);
     List<String> names =
         captured.stream()
@@ -130,7 +129,7 @@ public final class ReloadCommand implements Callable<Integer> {
             .map(all -> all.subList(Math.max(0, all.size() - parts.size()), all.size()))
             .map(last -> String.join(".", last))
             .toList();
-    throw new UsageException(
+    return new UsageException(
         "'%s' matches none of the captured tables%s"
             .formatted(written, NearestName.hint(written, names)));
   }
@@ -149,8 +148,7 @@ public final class ReloadCommand implements Callable<Integer> {
                   + " every table when it starts")
               .formatted(file.control()));
     }
-    List<ControlChannel> places = List.copyOf(job.reading().found().keySet());
-    return new ControlChannels(places.isEmpty() ? List.of(file.stateSettings().control()) : places);
+    return job.status().isPresent() ? job.channel() : file.stateSettings().control();
   }
 
   private static String outcome(FoundJob job, ControlChannel channel, ReloadRequest request) {

@@ -1,0 +1,84 @@
+package dev.beamcdc.launcher.operate;
+
+import dev.beamcdc.beam.control.ControlledSource;
+import dev.beamcdc.beam.control.JobStatus;
+import dev.beamcdc.beam.control.ReloadRequest;
+import dev.beamcdc.error.CdcException;
+import dev.beamcdc.launcher.config.PipelineFile;
+import dev.beamcdc.launcher.console.Console;
+import dev.beamcdc.launcher.console.Printer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "status",
+    description = "Show whether a streaming job runs, how far behind it is, and its tables.")
+public final class StatusCommand implements Callable<Integer> {
+  private static final long SOURCE_TIMEOUT_SECONDS = 8;
+
+  private final Console console;
+  private final List<String> problems = new ArrayList<>();
+
+  @Parameters(paramLabel = "FILE", description = "The job's pipeline file.")
+  Path path = Path.of("");
+
+  @Option(names = "--json", description = "Print one JSON object, for programs.")
+  boolean json;
+
+  public StatusCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    PipelineFile file = PipelineFile.load(path, console.variables()).get();
+    FoundJob job = FoundJob.of(file, file.control().read());
+    job.reading().failures().forEach(failure -> problems.add(failure.getMessage()));
+    var report = new StatusReport(job, retainedLog(file, job), requests(job), problems);
+    if (json) {
+      console.out().println(StatusJson.of(report, console.variables()).toPrettyString());
+    } else {
+      new StatusText(Printer.of(console), report).print(file);
+    }
+    return job.state() == FoundJob.State.UNKNOWN ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  /** The log goes on growing after a job's last report, so the server knows better. */
+  private OptionalLong retainedLog(PipelineFile file, FoundJob job) throws InterruptedException {
+    if (file.source() instanceof ControlledSource source && source.followsLog()) {
+      try {
+        return CompletableFuture.supplyAsync(
+                () -> source.retainedLogBytes(job.status().flatMap(JobStatus::logPosition)))
+            .get(SOURCE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+      } catch (TimeoutException e) {
+        problems.add("the source did not answer within " + SOURCE_TIMEOUT_SECONDS + " s");
+      } catch (ExecutionException e) {
+        if (!(e.getCause() instanceof CdcException failure)) {
+          throw new IllegalStateException(e);
+        }
+        problems.add(failure.getMessage());
+      }
+    }
+    return job.liveStatus().map(JobStatus::retainedLogBytes).orElse(OptionalLong.empty());
+  }
+
+  private List<ReloadRequest> requests(FoundJob job) {
+    try {
+      return job.channel().requests();
+    } catch (CdcException e) {
+      problems.add(e.getMessage());
+      return List.of();
+    }
+  }
+}
