@@ -33,7 +33,8 @@ final class AfterImageRules {
     this.taken = new Selection[rules.rules.size()];
   }
 
-  NewRows run() {
+  /** The skipped columns are not evaluated, and come out absent. */
+  NewRows run(BitSet skipped) {
     Selection left = batch.operations().withAfter();
     Selection passed = Selection.none(batch.size());
     for (int rule = 0; rule < taken.length; rule++) {
@@ -46,12 +47,14 @@ final class AfterImageRules {
     Vector[] columns = new Vector[rules.passedThrough.length];
     // Remote columns come last, so that a row which another column rejects costs no call.
     for (int column = 0; column < columns.length; column++) {
-      if (!isRemote(column)) {
+      if (skipped.get(column)) {
+        columns[column] = Vector.absent(rules.output.columns().get(column).type());
+      } else if (!isRemote(column)) {
         columns[column] = values(column);
       }
     }
     for (int column = 0; column < columns.length; column++) {
-      if (isRemote(column)) {
+      if (columns[column] == null) {
         Arrays.setAll(taken, rule -> rejections.without(taken[rule]));
         columns[column] = values(column);
       }

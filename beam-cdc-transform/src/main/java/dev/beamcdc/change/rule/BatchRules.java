@@ -12,10 +12,13 @@ import dev.beamcdc.change.Rejection;
 import dev.beamcdc.function.CallContext;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
+import java.util.BitSet;
 import java.util.List;
 
 /** Applies a table's rules to one batch, and decides from both images what each change becomes. */
 public final class BatchRules {
+  private static final BitSet NO_COLUMNS = new BitSet(0);
+
   private final TableRules rules;
   private final ChangeBatch batch;
   private final CallContext context;
@@ -29,15 +32,23 @@ public final class BatchRules {
   }
 
   public static RuleResult apply(TableRules rules, ChangeBatch batch, CallContext context) {
-    RuleResult applied = new BatchRules(rules, rules.beforeImages.settle(batch), context).apply();
+    RuleResult applied =
+        new BatchRules(rules, rules.beforeImages.settle(batch), context).apply(NO_COLUMNS);
     return rules.softDelete
         ? new RuleResult(
             SoftDeletes.apply(applied.output()), applied.filtered(), applied.rejections())
         : applied;
   }
 
-  private RuleResult apply() {
-    AfterImageRules.NewRows after = new AfterImageRules(rules, batch, context, rejections).run();
+  /** For a load's rows. The skipped columns are not evaluated, and come out absent. */
+  static RuleResult applyWithout(
+      BitSet skipped, TableRules rules, ChangeBatch batch, CallContext context) {
+    return new BatchRules(rules, batch, context).apply(skipped);
+  }
+
+  private RuleResult apply(BitSet skipped) {
+    AfterImageRules.NewRows after =
+        new AfterImageRules(rules, batch, context, rejections).run(skipped);
     Operations operations = batch.operations();
     Selection none = Selection.none(batch.size());
     Selection upserts =

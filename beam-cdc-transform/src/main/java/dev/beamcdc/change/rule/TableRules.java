@@ -108,23 +108,28 @@ public final class TableRules {
   }
 
   private KeyDerivation keyless(TableSchema source) {
-    if (!isRepeatable(source.columns().size())) {
+    if (!unrepeatableColumns(source.columns().size()).isEmpty()) {
       return KeyDerivation.UNREPEATABLE;
     }
     int[] all = IntStream.range(0, passedThrough.length).toArray();
     return new KeyDerivation(KeyExpressions.derivation(written(all), source).digest(), false);
   }
 
-  /** Whether a source row gives the same output in every event that holds it. */
-  private boolean isRepeatable(int sourceWidth) {
-    return IntStream.range(0, rules.size())
-        .boxed()
-        .flatMap(
-            rule ->
-                IntStream.range(0, ownColumns[rule].length)
-                    .filter(column -> ownColumns[rule][column] >= 0)
-                    .mapToObj(column -> term(rule, column)))
-        .allMatch(term -> term.volatility().isRepeatable() && !readsEvent(term, sourceWidth));
+  /** The merged columns that a source row need not give alike in every event that holds it. */
+  BitSet unrepeatableColumns(int sourceWidth) {
+    BitSet columns = new BitSet();
+    for (int rule = 0; rule < ownColumns.length; rule++) {
+      for (int column = 0; column < ownColumns[rule].length; column++) {
+        if (ownColumns[rule][column] >= 0 && !isRepeatable(term(rule, column), sourceWidth)) {
+          columns.set(column);
+        }
+      }
+    }
+    return columns;
+  }
+
+  boolean isRepeatable(Term term, int sourceWidth) {
+    return term.volatility().isRepeatable() && !readsEvent(term, sourceWidth);
   }
 
   private boolean readsEvent(Term term, int sourceWidth) {

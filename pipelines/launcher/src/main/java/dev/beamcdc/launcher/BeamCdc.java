@@ -16,6 +16,7 @@ import dev.beamcdc.launcher.operate.RetireCommand;
 import dev.beamcdc.launcher.operate.StatusCommand;
 import dev.beamcdc.launcher.run.RunCommand;
 import dev.beamcdc.launcher.testing.TestCommand;
+import dev.beamcdc.launcher.verify.VerifyCommand;
 import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.yaml.Variables;
 import java.io.FileDescriptor;
@@ -90,6 +91,7 @@ public final class BeamCdc {
             .addSubcommand(new PreviewCommand(console))
             .addSubcommand(new TestCommand(console))
             .addSubcommand(new StatusCommand(console))
+            .addSubcommand(new VerifyCommand(console))
             .addSubcommand(new ReloadCommand(console))
             .addSubcommand(new RetireCommand(console))
             // An expression may start with a minus sign.

@@ -11,6 +11,8 @@ import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.ControlChannels;
 import dev.beamcdc.beam.control.ControlledSource;
+import dev.beamcdc.beam.verify.SourceTables;
+import dev.beamcdc.beam.verify.VerifiableSource;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
@@ -59,7 +61,7 @@ import org.jspecify.annotations.Nullable;
  * reads a table again whose rule was edited, and holds back a new table that has no rule.
  */
 public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<ChangeBatch>>
-    implements LiveSource, ControlledSource, BrowsableSource {
+    implements LiveSource, ControlledSource, BrowsableSource, VerifiableSource {
   private static final long serialVersionUID = 1;
 
   private final CaptureSettings settings;
@@ -367,6 +369,11 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
       throw CaptureException.of(settings, e);
     }
     return whole;
+  }
+
+  @Override
+  public SourceTables tablesToVerify(Rules rules) {
+    return new DatabaseTables(settings, new Downstream(List.of(rules), true, null));
   }
 
   @Override

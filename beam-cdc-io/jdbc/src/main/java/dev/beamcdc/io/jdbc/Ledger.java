@@ -215,6 +215,21 @@ final class Ledger {
     return entries;
   }
 
+  /** Those of these keys' entries that exist, still encoded. It locks nothing. */
+  Map<EntryName, byte[]> read(Collection<EntryName> keys) throws SQLException {
+    Map<EntryName, byte[]> entries = new HashMap<>();
+    for (List<EntryName> some : Iterables.partition(keys, KEYS_PER_QUERY)) {
+      connection.forEach(
+          SELECT_ENTRIES + "entry_id IN (?" + ", ?".repeat(some.size() - 1) + ")",
+          row -> {
+            entries.put(nameOf(row.getBytes(1)), row.getBytes(2));
+            return entries;
+          },
+          some.stream().map(this::entryId).toArray());
+    }
+    return entries;
+  }
+
   /** Reads all entries, a page at a time. */
   void scan(LedgerTable table, PageReader reader) throws SQLException {
     Map<EntryName, LedgerEntry> page = page(table, null);

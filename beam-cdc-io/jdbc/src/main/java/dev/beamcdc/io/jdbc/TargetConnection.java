@@ -248,11 +248,21 @@ final class TargetConnection implements AutoCloseable {
   /** Reads a result of any size. */
   void forEach(String sql, RowReader<?> reader, @Nullable Object... parameters)
       throws SQLException {
+    read(sql, FETCH_ROWS, reader, parameters);
+  }
+
+  /** Reads rows of any size. It fetches one at a time, until the reader sets the fetch size. */
+  void stream(String sql, RowReader<?> reader) throws SQLException {
+    read(sql, 1, reader);
+  }
+
+  private void read(String sql, int fetchRows, RowReader<?> reader, @Nullable Object... parameters)
+      throws SQLException {
     withStatement(
         sql,
         statement -> {
           bind(statement, parameters);
-          statement.setFetchSize(FETCH_ROWS);
+          statement.setFetchSize(fetchRows);
           try (ResultSet result = statement.executeQuery()) {
             while (result.next()) {
               connection().unwatched(() -> reader.read(result));

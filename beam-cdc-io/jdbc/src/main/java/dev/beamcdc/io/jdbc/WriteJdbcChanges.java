@@ -6,6 +6,8 @@ import dev.beamcdc.beam.connector.SinkContents;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.ControlSink;
 import dev.beamcdc.beam.sink.KeyedSink;
+import dev.beamcdc.beam.verify.SinkTables;
+import dev.beamcdc.beam.verify.VerifiableSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.SchemaChangePolicy;
 import dev.beamcdc.change.TableId;
@@ -30,7 +32,7 @@ import org.apache.beam.sdk.values.PDone;
 
 /** Applies changes to a database's tables; see {@link JdbcChanges#write}. */
 public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>, PDone>
-    implements KeyedSink, ControlSink, InspectableSink {
+    implements KeyedSink, ControlSink, InspectableSink, VerifiableSink {
   private static final long serialVersionUID = 1;
 
   private final Endpoint endpoint;
@@ -109,6 +111,11 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
   @Override
   public boolean servesLocalJobs() {
     return !endpoint.url().startsWith(Endpoint.SQLITE);
+  }
+
+  @Override
+  public SinkTables tablesToVerify() {
+    return new VerifiedDatabase(endpoint);
   }
 
   @Override

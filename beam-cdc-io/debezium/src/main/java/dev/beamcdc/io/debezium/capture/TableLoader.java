@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 final class TableLoader {
   private static final Logger LOG = LoggerFactory.getLogger(TableLoader.class);
 
-  private static final long CHUNK_BYTES = 4 << 20;
+  static final long CHUNK_BYTES = 4 << 20;
   private static final Duration VISIBILITY_PAUSE = Duration.ofMillis(20);
   private static final Duration VISIBILITY_NOTICE = Duration.ofSeconds(30);
 

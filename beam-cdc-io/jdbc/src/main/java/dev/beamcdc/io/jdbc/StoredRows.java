@@ -1,0 +1,217 @@
+package dev.beamcdc.io.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.beamcdc.beam.verify.SinkTable.Row;
+import dev.beamcdc.beam.verify.SinkTable.Shape;
+import dev.beamcdc.beam.verify.TablePlan;
+import dev.beamcdc.change.ChangeBatch;
+import dev.beamcdc.change.evolution.MergedColumns;
+import dev.beamcdc.change.ledger.LedgerAudit;
+import dev.beamcdc.types.DataType;
+import dev.beamcdc.types.Field;
+import dev.beamcdc.types.JsonValueReader;
+import dev.beamcdc.types.JsonValues;
+import dev.beamcdc.types.Kind;
+import dev.beamcdc.types.ValueException;
+import dev.beamcdc.types.ValueText;
+import dev.beamcdc.types.Variant;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a row the same texts whether it is read from the user's table or is yet to be written. */
+final class StoredRows {
+  private static final int FETCH_BYTES = 4 << 20;
+  private static final int MOST_FETCHED_ROWS = 8192;
+
+  private final TargetConnection connection;
+  private final LedgerAudit audit;
+  private final String table;
+  private final List<Field> fields;
+  private final TargetTable target;
+  private final List<StoredColumn> columns;
+  private final Shape shape;
+
+  /** The columns that are compared for any source table. No other is read. */
+  private final int[] compared;
+
+  StoredRows(TargetConnection connection, TablePlan plan, LedgerAudit audit) throws SQLException {
+    List<String> place = connection.dialect.placeOf(plan.target());
+    this.connection = connection;
+    this.audit = audit;
+    this.table = connection.dialect.quote(place);
+    this.fields = audit.table().layout().schema().columns();
+    this.target = TargetTable.of(connection, place, audit.table());
+    this.columns = StoredColumn.of(connection, place, target.columns());
+    this.shape = ComparedColumns.of(plan, audit, column -> true);
+    this.compared =
+        shape.compared().values().stream()
+            .flatMap(List::stream)
+            .mapToInt(Integer::intValue)
+            .distinct()
+            .toArray();
+  }
+
+  Shape shape() {
+    return shape;
+  }
+
+  TargetTable target() {
+    return target;
+  }
+
+  /** Fetches ever more rows at a time, as far as they are small. */
+  void scan(Consumer<Row> reader) throws SQLException {
+    String selected =
+        Arrays.stream(compared).mapToObj(i -> columns.get(i).selected()).collect(joining(", "));
+    long[] rowsAndBytes = {0, 0};
+    connection.stream(
+        "SELECT " + (selected.isEmpty() ? "1" : selected) + " FROM " + table,
+        result -> {
+          Row row = read(result);
+          long bytes = 1;
+          for (String text : row.values()) {
+            bytes += text == null ? 0 : text.length();
+          }
+          // A large row is remembered for some thousands of rows.
+          rowsAndBytes[1] = Math.max(bytes, rowsAndBytes[1] - rowsAndBytes[1] / 1024);
+          long most = Math.min(++rowsAndBytes[0], FETCH_BYTES / rowsAndBytes[1] + 1);
+          result.setFetchSize((int) Math.min(most, MOST_FETCHED_ROWS));
+          reader.accept(row);
+          return row;
+        });
+  }
+
+  private Row read(ResultSet result) throws SQLException {
+    @Nullable String[] texts = new String[fields.size()];
+    for (int i = 0; i < compared.length; i++) {
+      texts[compared[i]] = columns.get(compared[i]).read(result, i + 1);
+    }
+    List<String> key = new ArrayList<>(shape.key().size());
+    shape.key().forEach(column -> key.add(texts[column] == null ? "NULL" : texts[column]));
+    return row(key, column -> texts[column]);
+  }
+
+  private Row row(List<String> key, IntFunction<@Nullable String> texts) {
+    @Nullable String[] values = new String[fields.size()];
+    for (int column : compared) {
+      String text = texts.apply(column);
+      values[column] = text == null ? null : columns.get(column).spelling().canonical(text);
+    }
+    return new Row(key, Arrays.asList(values));
+  }
+
+  /** A row's values in the layout's columns. It throws if the table cannot hold one. */
+  List<@Nullable Object> valuesOf(ChangeBatch batch, int row) {
+    return valuesOf(
+        ComparedColumns.columnsOf(audit, batch.sourceTable(), batch.schema()), batch, row);
+  }
+
+  private List<@Nullable Object> valuesOf(MergedColumns merged, ChangeBatch batch, int row) {
+    List<@Nullable Object> values = merged.values(batch.after(), row);
+    target.check(values);
+    return values;
+  }
+
+  List<Optional<Row>> convert(ChangeBatch batch, Consumer<String> refused) {
+    MergedColumns merged = ComparedColumns.columnsOf(audit, batch.sourceTable(), batch.schema());
+    List<@Nullable List<@Nullable Object>> rows = new ArrayList<>(batch.size());
+    for (int row = 0; row < batch.size(); row++) {
+      try {
+        rows.add(valuesOf(merged, batch, row));
+      } catch (ValueException e) {
+        refused.accept(e.getMessage());
+        rows.add(null);
+      }
+    }
+    return spell(rows, refused);
+  }
+
+  /** A row that is null, or that the server refuses, gives nothing. */
+  List<Optional<Row>> spell(
+      List<? extends @Nullable List<@Nullable Object>> given, Consumer<String> refused) {
+    List<@Nullable List<@Nullable Object>> rows = new ArrayList<>(given);
+    @Nullable String[][] texts = new String[fields.size()][rows.size()];
+    for (int row = 0; row < rows.size(); row++) {
+      List<@Nullable Object> values = rows.get(row);
+      List<@Nullable Object> parameters =
+          values == null ? List.of() : target.parameters(values, compared);
+      for (int i = 0; i < parameters.size(); i++) {
+        Object parameter = parameters.get(i);
+        texts[compared[i]][row] =
+            parameter == null ? null : columns.get(compared[i]).textOf(parameter);
+      }
+    }
+    for (int column : compared) {
+      columns
+          .get(column)
+          .respell(
+              connection,
+              texts[column],
+              row -> {
+                if (rows.set(row, null) != null) {
+                  refused.accept(
+                      "column '%s': the value does not suit its type"
+                          .formatted(fields.get(column).name()));
+                }
+              });
+    }
+    return IntStream.range(0, rows.size())
+        .mapToObj(
+            row ->
+                Optional.ofNullable(rows.get(row))
+                    .map(values -> row(keyOf(values), column -> texts[column][row])))
+        .toList();
+  }
+
+  private List<String> keyOf(List<@Nullable Object> values) {
+    List<String> key = new ArrayList<>(shape.key().size());
+    for (int column : shape.key()) {
+      Object value = values.get(column);
+      DataType type = fields.get(column).type();
+      key.add(value == null || isJson(type) ? JsonValues.toJson(value, type) : ValueText.of(value));
+    }
+    return key;
+  }
+
+  private static boolean isJson(DataType type) {
+    return type.kind().isNested() || type.kind() == Kind.VARIANT;
+  }
+
+  /**
+   * A row that has this key and no other value. Empty if the key's types cannot hold it, so that
+   * somebody else wrote it.
+   */
+  Optional<List<@Nullable Object>> valuesOfKey(List<String> key) {
+    @Nullable Object[] values = new Object[fields.size()];
+    for (int i = 0; i < key.size(); i++) {
+      int column = shape.key().get(i);
+      values[column] = parse(key.get(i), fields.get(column).type());
+      if (values[column] == null) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(Arrays.asList(values));
+  }
+
+  private static @Nullable Object parse(String text, DataType type) {
+    if (type.kind() == Kind.BOOLEAN && text.matches("[01]")) {
+      return text.equals("1");
+    }
+    try {
+      return JsonValueReader.read(
+          isJson(type) ? Variant.parse(text).json() : TextNode.valueOf(text), type);
+    } catch (ValueException e) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,246 @@
+package dev.beamcdc.io.jdbc;
+
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
+import dev.beamcdc.beam.connector.OutageException;
+import dev.beamcdc.beam.verify.SinkTable;
+import dev.beamcdc.beam.verify.TablePlan;
+import dev.beamcdc.beam.verify.UnverifiableException;
+import dev.beamcdc.change.ChangeBatch;
+import dev.beamcdc.change.ledger.EntryName;
+import dev.beamcdc.change.ledger.LedgerAudit;
+import dev.beamcdc.change.ledger.LedgerEntry;
+import dev.beamcdc.change.ledger.LedgerTable;
+import dev.beamcdc.change.ledger.RowCount;
+import dev.beamcdc.error.ErrorCode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A user's table and its ledger, as a verification reads them. It takes no lock but to repair. */
+final class VerifiedTable implements SinkTable {
+  /** How long a truncate, a sweep or a change of columns is waited for. */
+  private static final Duration UPKEEP_WAIT = Duration.ofSeconds(15);
+
+  private static final Duration UPKEEP_PAUSE = Duration.ofMillis(200);
+
+  /** The ledger's record of the table at one moment. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
+  record State(byte[] bytes, LedgerAudit audit) {
+    static State of(Ledger.Header header, TablePlan plan) {
+      var sources = plan.shards().stream().map(TablePlan.Shard::source).toList();
+      return new State(
+          header.state(), new LedgerAudit(LedgerTable.decode(header.state()), sources));
+    }
+
+    /** It changes with each truncate and load, whose rows' entries may vanish. */
+    long version() {
+      return Hashing.murmur3_128().hashBytes(bytes).asLong();
+    }
+
+    List<Long> versionsOf(@Nullable LedgerEntry entry, long ofTable) {
+      return audit.columnVersions(entry).stream().map(version -> version + ofTable).toList();
+    }
+  }
+
+  private final TargetConnection connection;
+  private final TablePlan plan;
+  private final Ledger ledger;
+  private final StoredRows rows;
+  private State state;
+
+  private VerifiedTable(TargetConnection connection, TablePlan plan, Ledger ledger) {
+    this.connection = connection;
+    this.plan = plan;
+    this.ledger = ledger;
+    this.state = State.of(settledHeader(connection, ledger), plan);
+    LedgerAudit audit = state.audit();
+    if (!audit.table().id().equals(plan.target())) {
+      throw new UnverifiableException("its place in the sink is taken by " + audit.table().id());
+    }
+    for (TablePlan.Shard shard : plan.shards()) {
+      if (audit.isLoading(shard.source())) {
+        throw new UnverifiableException("the load of " + shard.source() + " has not ended");
+      }
+    }
+    this.rows = transact(connection, () -> new StoredRows(connection, plan, audit));
+  }
+
+  static VerifiedTable open(TargetConnection connection, TablePlan plan) {
+    List<String> place = connection.dialect.placeOf(plan.target());
+    if (connection.transact(() -> connection.dialect.describe(connection, place)).isEmpty()) {
+      throw new UnverifiableException("the sink has no such table");
+    }
+    return new VerifiedTable(connection, plan, new Ledger(connection, place));
+  }
+
+  private static Ledger.Header settledHeader(TargetConnection connection, Ledger ledger) {
+    long start = System.nanoTime();
+    while (System.nanoTime() - start < UPKEEP_WAIT.toNanos()) {
+      Ledger.Header header =
+          connection
+              .transact(
+                  () ->
+                      Ledger.exists(connection) ? ledger.header() : Optional.<Ledger.Header>empty())
+              .orElseThrow(() -> new UnverifiableException("no job has written the sink's table"));
+      if (header.unfinished() == null) {
+        return header;
+      }
+      LockSupport.parkNanos(UPKEEP_PAUSE.toNanos());
+    }
+    throw new UnverifiableException("a load, a truncate or a change of columns has not ended");
+  }
+
+  private static <T> T transact(TargetConnection connection, TargetConnection.Work<T> work) {
+    try {
+      return connection.transact(work);
+    } catch (TransactionException e) {
+      if (e.code() == ErrorCode.TABLE_CHANGED) {
+        throw new UnverifiableException("the sink's table lacks a column that the job has written");
+      }
+      throw e;
+    }
+  }
+
+  /** Takes the ledger's latest state, and returns whether that is the one that it had. */
+  private boolean refresh() {
+    Ledger.Header header = settledHeader(connection, ledger);
+    if (Arrays.equals(header.state(), state.bytes())) {
+      return true;
+    }
+    State next = State.of(header, plan);
+    if (!next.audit().table().layout().hasColumnsOf(state.audit().table().layout())) {
+      throw UnverifiableException.altered();
+    }
+    state = next;
+    return false;
+  }
+
+  @Override
+  public Shape shape() {
+    return rows.shape();
+  }
+
+  @Override
+  public List<Optional<Row>> convert(ChangeBatch batch, Consumer<String> refused) {
+    if (!state.audit().hasKeysOf(batch)) {
+      throw new UnverifiableException("its key was edited, and the job has not loaded it since");
+    }
+    return rows.convert(batch, refused);
+  }
+
+  @Override
+  public void scan(Consumer<Row> reader) {
+    var started = new AtomicBoolean();
+    transact(
+        connection,
+        () -> {
+          if (started.get()) {
+            // Another attempt would give rows twice.
+            throw new OutageException(
+                ErrorCode.SERVER_UNAVAILABLE,
+                "the connection to the sink was lost while reading " + plan.target());
+          }
+          rows.scan(
+              row -> {
+                started.set(true);
+                reader.accept(row);
+              });
+          return true;
+        });
+  }
+
+  @Override
+  public List<Version> versions(List<List<String>> keys) {
+    List<Optional<EntryName>> names =
+        keys.stream().map(key -> rows.valuesOfKey(key).map(state.audit()::nameOf)).toList();
+    List<EntryName> known = names.stream().flatMap(Optional::stream).toList();
+    Map<EntryName, byte[]> entries;
+    do {
+      entries = connection.transact(() -> ledger.read(known));
+    } while (!refresh());
+    long ofTable = state.version();
+    List<Version> versions = new ArrayList<>();
+    for (Optional<EntryName> name : names) {
+      LedgerEntry entry =
+          name.map(entries::get)
+              .map(bytes -> LedgerEntry.decode(state.audit().table(), bytes))
+              .orElse(null);
+      versions.add(new Version(state.versionsOf(entry, ofTable), entry != null && kept(entry) > 0));
+    }
+    return versions;
+  }
+
+  private long kept(LedgerEntry entry) {
+    return state.audit().keptRows(entry, plan.softDeletes(entry.source()));
+  }
+
+  @Override
+  public long scanVersions(ObjLongConsumer<Row> versions) {
+    refresh();
+    long before = state.version();
+    scanEntries((entry, row) -> versions.accept(row, LedgerAudit.versionOf(entry)));
+    // A truncate in between has left some entries out, so this reading must equal no other.
+    return refresh() ? before : before ^ state.version();
+  }
+
+  @Override
+  public void scanKept(Consumer<Row> reader) {
+    if (state.audit().mayKeepRows()) {
+      scanEntries(
+          (entry, row) -> {
+            for (long left = kept(entry); left > 0; left--) {
+              reader.accept(row);
+            }
+          });
+    }
+  }
+
+  /** In a table without a key, each entry has its row's values. */
+  private void scanEntries(BiConsumer<LedgerEntry, Row> reader) {
+    Map<EntryName, LedgerEntry> page = page(null);
+    while (!page.isEmpty()) {
+      List<LedgerEntry> entries = new ArrayList<>();
+      List<List<@Nullable Object>> values = new ArrayList<>();
+      for (LedgerEntry entry : page.values()) {
+        entry
+            .equalRows()
+            .map(RowCount::values)
+            .ifPresent(
+                row -> {
+                  entries.add(entry);
+                  values.add(row);
+                });
+      }
+      List<Optional<Row>> spelled = rows.spell(values, reason -> {});
+      for (int i = 0; i < entries.size(); i++) {
+        LedgerEntry entry = entries.get(i);
+        spelled.get(i).ifPresent(row -> reader.accept(entry, row));
+      }
+      page = page(Iterables.getLast(page.keySet()));
+    }
+  }
+
+  private Map<EntryName, LedgerEntry> page(@Nullable EntryName after) {
+    return connection.transact(() -> ledger.page(state.audit().table(), after));
+  }
+
+  @Override
+  public byte[] pack(ChangeBatch batch, int row) {
+    return LedgerAudit.PackedRow.pack(batch, row);
+  }
+
+  @Override
+  public List<Outcome> repair(List<Repair> repairs) {
+    return new RowRepair(connection, ledger, state, rows).repair(repairs);
+  }
+}

@@ -1,0 +1,166 @@
+package dev.beamcdc.launcher;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.containsString;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** {@code verify} beside a streaming job, while the source is being written. */
+class VerifyLiveTest {
+  private static final String RULES =
+      """
+      transform:
+        - source-table: items
+          projection: id, n, SHA256(secret) AS secret
+          filter: n % 5 <> 0
+        - source-table: carts
+          projection: \\*, __data_event_type__ AS kind
+          converter-after-transform: SOFT_DELETE
+        - source-table: history
+      """;
+  private static final String CHECKPOINTS = "--checkpointingInterval=300";
+
+  @TempDir Path folder;
+  private VerifiedCopy copy;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"postgres", "mariadb"})
+  void tellsWrongRowsFromLateOnes(String vendor) throws Exception {
+    copy = new VerifiedCopy(vendor, vendor, folder);
+    copy.source.execute(
+        "CREATE TABLE items (id int PRIMARY KEY, n int, secret text)",
+        "INSERT INTO items VALUES (101, 1, 'a'), (102, 2, 'b'), (103, 3, 'c')",
+        "CREATE TABLE carts (id int PRIMARY KEY, n int)",
+        "INSERT INTO carts VALUES (1, 1), (2, 2)",
+        "CREATE TABLE history (n int)");
+    if (vendor.equals("postgres")) {
+      copy.source.execute("ALTER TABLE history REPLICA IDENTITY FULL");
+    }
+    try (var job = new LaunchedJob(folder, copy.yaml("initial", RULES), Duration.ofMinutes(4))) {
+      job.start(LaunchedJob.today(), "--parallelism=1", CHECKPOINTS);
+      job.await(1000, () -> copy.tryToVerify().status() == 0);
+      copy.source.execute("DELETE FROM carts WHERE id = 1");
+      underWrites(this::findsOnlyWhatIsWrong);
+      job.await(200, this::isEqualBySql);
+      givesUpOnAJobThatIsStuck();
+
+      job.stop();
+      repairsAheadOfAStoppedJob();
+      job.start(LaunchedJob.today(), "--parallelism=1", CHECKPOINTS);
+      job.await(200, () -> !copy.sink.query("SELECT 1 FROM history WHERE n = -1").isEmpty());
+      job.await(200, this::isEqualBySql);
+      copy.verify(0);
+      assertEquals(2, copy.sink.query("SELECT 1 FROM carts WHERE kind = '-D'").size());
+      job.stop();
+    }
+    if (vendor.equals("postgres")) {
+      copy.source.execute("SELECT pg_drop_replication_slot('" + copy.source.name() + "')");
+    }
+  }
+
+  private void findsOnlyWhatIsWrong() {
+    assertThat(copy.verify(0), containsString("Tables: 3 equal."));
+    copy.sink.execute(
+        "UPDATE items SET n = 9 WHERE id = 101",
+        "DELETE FROM items WHERE id = 102",
+        "INSERT INTO items VALUES (104, 4, 'x')",
+        "INSERT INTO history VALUES (-5)");
+    String report = copy.verify(1, "--repair");
+    assertThat(
+        report,
+        allOf(
+            containsString("1 missing, 1 extra, 1 differing, 3 repaired"),
+            containsString("Tables: 1 equal, 1 repaired, 1 different.")));
+    copy.sink.execute("DELETE FROM history WHERE n = -5");
+  }
+
+  private void givesUpOnAJobThatIsStuck() throws SQLException {
+    try (Connection blocker = copy.sink.connect();
+        Statement statement = blocker.createStatement()) {
+      blocker.setAutoCommit(false);
+      statement.execute("SELECT 1 FROM items WHERE id = 103 FOR UPDATE");
+      copy.source.execute("UPDATE items SET n = 8 WHERE id = 103");
+      Outcome outcome = copy.tryToVerify("--wait=2");
+      assertEquals(new Outcome(1, "", outcome.err()), outcome);
+      assertThat(outcome.err(), containsString("the job did not catch up within 2 s"));
+      blocker.rollback();
+    }
+  }
+
+  /** The job will write these changes on top of the repairs, the older ones too. */
+  private void repairsAheadOfAStoppedJob() {
+    copy.source.execute(
+        "UPDATE items SET n = 11 WHERE id = 101",
+        "UPDATE items SET n = 12 WHERE id = 101",
+        "UPDATE items SET n = 13 WHERE id = 102",
+        "DELETE FROM items WHERE id = 102",
+        "INSERT INTO items VALUES (105, 1, 'e'), (106, 1, 'f')",
+        "DELETE FROM carts WHERE id = 2");
+    assertThat(
+        copy.verify(1, "--repair"),
+        allOf(containsString("No job is running"), containsString("yet to mark them as deleted")));
+    assertTrue(isEqualBySql());
+    copy.source.execute(
+        "DELETE FROM items WHERE id = 105",
+        "INSERT INTO items VALUES (102, 14, 'g')",
+        "INSERT INTO history VALUES (-1)");
+  }
+
+  private boolean isEqualBySql() {
+    String history = "SELECT n FROM history ORDER BY n";
+    return List.of(
+            copy.source.query("SELECT id, n FROM items WHERE n % 5 <> 0 ORDER BY id"),
+            copy.source.query(history))
+        .equals(
+            List.of(
+                copy.sink.query("SELECT id, n FROM items ORDER BY id"), copy.sink.query(history)));
+  }
+
+  /** Few keys take few values, so rows often return to what they were a moment before. */
+  private void underWrites(Runnable check) throws Exception {
+    var done = new AtomicBoolean();
+    var writer =
+        new FutureTask<>(
+            () -> {
+              var random = new Random(16);
+              try (Connection connection = copy.source.connect();
+                  Statement statement = connection.createStatement()) {
+                while (!done.get()) {
+                  int id = random.nextInt(40);
+                  statement.execute("DELETE FROM items WHERE id = " + id);
+                  if (random.nextBoolean()) {
+                    statement.execute(
+                        "INSERT INTO items VALUES (%s, %s, 's')".formatted(id, random.nextInt(3)));
+                  }
+                  statement.execute("INSERT INTO history VALUES (" + id + ")");
+                  if (id % 4 == 0) {
+                    statement.execute("DELETE FROM history WHERE n = " + id);
+                  }
+                  Thread.sleep(10);
+                }
+              }
+              return true;
+            });
+    new Thread(writer).start();
+    try {
+      check.run();
+    } finally {
+      done.set(true);
+      writer.get();
+    }
+  }
+}
