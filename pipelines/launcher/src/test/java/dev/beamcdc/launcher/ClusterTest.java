@@ -57,7 +57,7 @@ class ClusterTest {
       """;
 
   /** Entries of the class path that make up two thirds of its size, and that no job here uses. */
-  private static final String NOT_WORTH_UPLOADING =
+  static final String NOT_WORTH_UPLOADING =
       ":[^:]*/(onnxruntime|tokenizers|langchain4j-embeddings|icu4j|sqlite-jdbc|debezium-ddl|zstd|conscrypt|scala|jackson-module-scala|kafka_2|archunit|jtokkit)[^:/]*[.]jar";
 
   @TempDir static Path folder;

@@ -9,14 +9,24 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.beam.control.ReloadRequest;
+import dev.beamcdc.beam.control.TableStatus;
+import dev.beamcdc.change.TableId;
+import dev.beamcdc.io.debezium.database.SourceDatabase;
 import dev.beamcdc.io.debezium.database.Vendor;
+import dev.beamcdc.io.testdb.StallingProxy;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a capture reports to its channel, and what it does with the requests there. */
@@ -77,6 +87,44 @@ class ControlTest {
     shop.execute("INSERT INTO items SELECT id + 10, repeat('x', 1000) FROM items");
     assertThat(
         read.retainedLogBytes(status().logPosition()).orElseThrow(), greaterThan(retained + 4000));
+  }
+
+  @Test
+  void theLagGrowsAndTheCauseIsNamedWhileTheSourceIsSilent() throws IOException {
+    SourceFixture shop = shop(Vendor.POSTGRES);
+    try (var proxy = new StallingProxy(shop.server().port());
+        var job = new Follower(shop.read("items").withPort(proxy.port()).withControl(channel()))) {
+      job.until(reports(it -> isPast(it, Instant.EPOCH) && it.lag().isZero()));
+      proxy.stall();
+      job.until(reports(it -> waitsFor(it, "the source server") && it.lag().toSeconds() >= 3));
+    }
+  }
+
+  @Test
+  void aLoadThatWaitsForAnOldTransactionSaysSo() throws IOException, SQLException {
+    SourceFixture shop = shop(Vendor.POSTGRES);
+    try (var job = new Follower(shop.read("items").withControl(channel())).untilStreaming();
+        Connection old = shop.database().connect();
+        Statement statement = old.createStatement()) {
+      old.setAutoCommit(false);
+      statement.execute("INSERT INTO items VALUES (4, 'd')");
+      channel().request(ReloadRequest.of("items"));
+      job.until(reports(it -> waitsFor(it, "an old transaction on the source to end")));
+      assertEquals(TableStatus.Phase.LOADING, status().tables().get(0).phase());
+    }
+  }
+
+  private static boolean waitsFor(JobStatus status, String cause) {
+    return status.waitingFor().equals(Optional.of(cause));
+  }
+
+  @OnEachServer
+  void theServerEstimatesTheRowsOfTheSelectedTables(Vendor vendor) throws SQLException {
+    SourceFixture shop = shop(vendor);
+    shop.execute(vendor == Vendor.POSTGRES ? "ANALYZE items" : "ANALYZE TABLE items");
+    try (SourceDatabase database = SourceDatabases.connect(shop.read("items").settings())) {
+      assertEquals(Map.of(TableId.parse(shop.name("items")), 3L), database.estimatedRows());
+    }
   }
 
   @OnEachServer

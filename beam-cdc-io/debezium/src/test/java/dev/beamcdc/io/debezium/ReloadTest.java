@@ -11,6 +11,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.beamcdc.beam.Cdc;
 import dev.beamcdc.beam.connector.SinkContents;
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.ReloadRequest;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Rules;
@@ -24,6 +26,7 @@ import dev.beamcdc.io.debezium.database.Vendor;
 import dev.beamcdc.syntax.MistakeException;
 import dev.beamcdc.vector.Selection;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +35,7 @@ import java.util.stream.IntStream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.snakeyaml.engine.v2.api.Load;
 
 /** What the source decides by itself: which tables it captures, holds back and reads again. */
@@ -234,17 +238,21 @@ class ReloadTest {
   }
 
   @Test
-  void aTableWhoseRuleMakesRemoteCallsIsLeftStale() throws IOException {
+  void aTableWhoseRuleMakesRemoteCallsIsLeftStaleUntilAReloadIsRequested(@TempDir Path folder)
+      throws IOException {
     SourceFixture source = SourceFixture.of(Vendor.POSTGRES, TABLE, ROWS, OTHER);
-    ReadDatabaseChanges read = source.read("\\.*");
+    ControlChannel channel = ControlChannel.inFolder(folder);
+    ReadDatabaseChanges read = source.read("\\.*").withControl(channel);
     Rules fetching = rules("id, FETCH_CONTENT(v) AS content");
     try (Follower job = new Follower(read.withRules(rules("*"))).untilStreaming()) {
       job.restart(read.withRules(fetching)).untilStreaming();
       assertEquals(1, job.loads("t"));
       assertThat(phase(job).toString(), containsString("edited"));
 
-      job.restart(read.withRules(fetching).withExcludedTables(source.name("t"))).untilStreaming();
-      assertEquals(2, job.restart(read.withRules(fetching)).untilStreaming().loads("t"));
+      channel.request(ReloadRequest.of("t"));
+      job.until(() -> channel.requests().isEmpty()).untilStreaming();
+      assertEquals(2, job.loads("t"));
+      assertThat(phase(job).toString(), containsString("stale=null"));
     }
   }
 

@@ -1,9 +1,12 @@
 package dev.beamcdc.io.transport;
 
 import dev.beamcdc.beam.connector.BrowsableSource;
+import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.beam.control.ControlSink;
 import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.syntax.yaml.YamlText;
+import java.util.Optional;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PInput;
@@ -14,7 +17,7 @@ import org.apache.beam.sdk.values.POutput;
  * cannot, as Beam's file systems are known only once there is a pipeline.
  */
 public final class MistakesAt<InputT extends PInput, OutputT extends POutput>
-    extends PTransform<InputT, OutputT> implements BrowsableSource, KeyedSink {
+    extends PTransform<InputT, OutputT> implements BrowsableSource, KeyedSink, ControlSink {
   private final YamlText value;
   private final PTransform<InputT, OutputT> transform;
 
@@ -47,6 +50,11 @@ public final class MistakesAt<InputT extends PInput, OutputT extends POutput>
   @Override
   public boolean isKeyed() {
     return transform instanceof KeyedSink sink && sink.isKeyed();
+  }
+
+  @Override
+  public Optional<ControlChannel> control(String job) {
+    return transform instanceof ControlSink sink ? sink.control(job) : Optional.empty();
   }
 
   @Override
