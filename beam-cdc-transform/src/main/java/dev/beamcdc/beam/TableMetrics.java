@@ -46,9 +46,14 @@ public record TableMetrics(long read, long written, long filtered, long rejected
 
   /** A job's counts by table. They include work that a runner repeated. */
   public static SortedMap<String, TableMetrics> of(MetricResults metrics) {
+    return of(Counters.in(NAMESPACE, metrics));
+  }
+
+  /** The same from this namespace's counters, by name. */
+  public static SortedMap<String, TableMetrics> of(Map<String, Long> counters) {
 
     Map<String, long[]> sums = new HashMap<>();
-    for (Map.Entry<String, Long> counter : Counters.in(NAMESPACE, metrics).entrySet()) {
+    for (Map.Entry<String, Long> counter : counters.entrySet()) {
       String[] nameAndTable = counter.getKey().split(":", 2);
       long[] sum = sums.computeIfAbsent(nameAndTable[1], table -> new long[NAMES.size()]);
       sum[NAMES.indexOf(nameAndTable[0])] = counter.getValue();

@@ -27,6 +27,7 @@ public final class PipelineBlock {
       ConfigOption.integer("parallelism", 1, MAX_PARALLELISM);
   public static final ConfigOption<YamlText> STATE_DIR = ConfigOption.path("state-dir");
   public static final ConfigOption<YamlMap> DEAD_LETTER = ConfigOption.block("dead-letter");
+  public static final ConfigOption<YamlMap> METRICS = ConfigOption.block("metrics");
   public static final ConfigOption<UnmatchedTables> UNMATCHED_TABLES =
       ConfigOption.choice("unmatched-tables", UnmatchedTables.class)
           .withDefault(DEFAULTS.unmatchedTables());
@@ -50,6 +51,7 @@ public final class PipelineBlock {
           PARALLELISM,
           STATE_DIR,
           DEAD_LETTER,
+          METRICS,
           UNMATCHED_TABLES,
           TIME_ZONE,
           ROUTE_MODE,

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -33,6 +34,15 @@ public record Checkpoints(Path folder) {
       }
     }
     return Optional.empty();
+  }
+
+  /** When the newest checkpoint was completed. */
+  public Optional<Instant> latestTime() throws IOException {
+    Optional<Path> latest = latest();
+    return latest.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Files.getLastModifiedTime(latest.get().resolve(CheckpointMetadata.FILE)).toInstant());
   }
 
   /**

@@ -108,12 +108,15 @@ final class FlinkStream {
     return pipeline.getOptions().as(FlinkPipelineOptions.class);
   }
 
+  static long checkpointMillis(FlinkPipelineOptions options) {
+    long given = options.getCheckpointingInterval();
+    return given == -1 ? CHECKPOINT_MILLIS : given;
+  }
+
   private static void configure(
       FlinkPipelineOptions options, Optional<StateBackend> backend, Path run, Optional<Path> latest)
       throws IOException {
-    if (options.getCheckpointingInterval() == -1) {
-      options.setCheckpointingInterval(CHECKPOINT_MILLIS);
-    }
+    options.setCheckpointingInterval(checkpointMillis(options));
     // Otherwise what a step holds back is stored in the checkpoint, and not written before it.
     options.setFinishBundleBeforeCheckpointing(true);
 

@@ -121,6 +121,12 @@ public enum Profile {
     return EnvironmentInformation.getVersion();
   }
 
+  /** The time between the checkpoints of a streaming job on embedded Flink. */
+  public static java.time.Duration checkpointInterval(PipelineOptions options) {
+    return java.time.Duration.ofMillis(
+        FlinkStream.checkpointMillis(options.as(FlinkPipelineOptions.class)));
+  }
+
   /** The profile of the runner that called this process's main method, if one did. */
   public static Optional<Profile> ofHost() {
     return FlinkHost.isPresent() ? Optional.of(FLINK_CLUSTER) : Optional.empty();

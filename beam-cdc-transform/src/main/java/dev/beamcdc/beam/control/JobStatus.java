@@ -48,7 +48,8 @@ public record JobStatus(
         reportedAt, state, caughtUpTo, lag, waitingFor, retainedLogBytes, tables, Optional.empty());
   }
 
-  JobStatus stopped() {
+  /** This status as a job's last. */
+  public JobStatus stopped() {
     return new JobStatus(
         reportedAt,
         State.STOPPED,

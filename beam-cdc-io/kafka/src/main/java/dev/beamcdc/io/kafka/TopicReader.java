@@ -1,6 +1,7 @@
 package dev.beamcdc.io.kafka;
 
 import com.google.common.collect.Maps;
+import dev.beamcdc.beam.control.LocalReaders;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.error.ErrorCode;
 import java.time.Duration;
@@ -27,26 +28,33 @@ final class TopicReader extends UnboundedReader<TopicRecord> {
   /** Short, since the runner's thread also takes checkpoints and reads other splits. */
   private static final Duration LONGEST_WAIT = Duration.ofMillis(20);
 
+  /** Asking takes a call for each partition, and a busy reader polls very often. */
+  private static final Duration BACKLOG_INTERVAL = Duration.ofMillis(200);
+
   private final TopicSource source;
   private final TopicSource.LaunchSettings settings;
   private final Predicate<TopicPartition> owned;
   private final String clusterId;
   private final Map<TopicPartition, Long> next;
   private final GroupCommits commits = new GroupCommits();
+  private final ReaderLag lag;
   private @Nullable StrictConsumer consumer;
   private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
   private @Nullable TopicRecord current;
   private Instant time = Instant.now();
   private long nextDiscovery = System.nanoTime();
+  private long nextBacklogCheck = System.nanoTime();
 
   TopicReader(
       TopicSource source,
       TopicSource.LaunchSettings settings,
       Predicate<TopicPartition> owned,
-      Offsets from) {
+      Offsets from,
+      ReaderLag lag) {
     this.source = source;
     this.settings = settings;
     this.owned = owned;
+    this.lag = lag;
     this.clusterId = from.clusterId();
     this.next = new HashMap<>(from.next());
   }
@@ -66,7 +74,9 @@ final class TopicReader extends UnboundedReader<TopicRecord> {
       return false;
     }
     ConsumerRecord<byte[], byte[]> record = fetched.next();
-    next.put(new TopicPartition(record.topic(), record.partition()), record.offset() + 1);
+    var partition = new TopicPartition(record.topic(), record.partition());
+    next.put(partition, record.offset() + 1);
+    lag.read(partition, record.timestamp());
     current =
         new TopicRecord(
             record.topic(), record.partition(), record.offset(), record.key(), record.value());
@@ -74,15 +84,31 @@ final class TopicReader extends UnboundedReader<TopicRecord> {
   }
 
   private void fetch() {
+    lag.asksKafka(true);
     if (System.nanoTime() - nextDiscovery >= 0) {
       discoverPartitions();
       nextDiscovery = System.nanoTime() + DISCOVERY_INTERVAL.toNanos();
     }
     if (consumer != null) {
       commits.send(consumer);
+      noteDrainedPartitions(consumer);
       fetched = consumer.poll(LONGEST_WAIT).iterator();
     }
     time = Instant.ofEpochMilli(Math.max(time.getMillis(), System.currentTimeMillis()));
+    lag.asksKafka(false);
+  }
+
+  /** The consumer knows each partition's end from its last poll, whose records are all read. */
+  private void noteDrainedPartitions(StrictConsumer polled) {
+    if (System.nanoTime() - nextBacklogCheck < 0) {
+      return;
+    }
+    nextBacklogCheck = System.nanoTime() + BACKLOG_INTERVAL.toNanos();
+    for (TopicPartition partition : polled.assignment()) {
+      if (polled.currentLag(partition).orElse(1) <= 0) {
+        lag.drained(partition, time.getMillis());
+      }
+    }
   }
 
   /** A consumer reports neither new partitions nor an unreachable cluster, so ask the cluster. */
@@ -92,9 +118,10 @@ final class TopicReader extends UnboundedReader<TopicRecord> {
     if (consumer != null && added.isEmpty()) {
       return;
     }
-    close();
+    closeConsumer();
     next.putAll(added);
     Map<TopicPartition, Long> wanted = wanted();
+    lag.assign(wanted.keySet());
     if (!wanted.isEmpty()) {
       consumer = StrictConsumer.open(settings.cluster(), wanted);
       consumer.assign(wanted.keySet());
@@ -130,8 +157,15 @@ final class TopicReader extends UnboundedReader<TopicRecord> {
       skipOffsetGaps(consumer);
     }
     Map<TopicPartition, Long> toCommit = wanted();
+    Runnable written = lag.checkpoint();
     return new TopicSource.OffsetCheckpoint(
-        new Offsets(clusterId, next), settings.commits() ? () -> commits.add(toCommit) : () -> {});
+        new Offsets(clusterId, next),
+        () -> {
+          written.run();
+          if (settings.commits()) {
+            commits.add(toCommit);
+          }
+        });
   }
 
   /**
@@ -173,6 +207,11 @@ final class TopicReader extends UnboundedReader<TopicRecord> {
 
   @Override
   public void close() {
+    LocalReaders.remove(lag);
+    closeConsumer();
+  }
+
+  private void closeConsumer() {
     if (consumer != null) {
       try (StrictConsumer closing = consumer) {
         consumer = null;

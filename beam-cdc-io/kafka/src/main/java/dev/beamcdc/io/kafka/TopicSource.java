@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Maps;
 import dev.beamcdc.beam.connector.SecretSettings;
+import dev.beamcdc.beam.control.LocalReaders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -76,13 +77,16 @@ final class TopicSource extends UnboundedSource<TopicRecord, TopicSource.OffsetC
       PipelineOptions options, @Nullable OffsetCheckpoint mark) {
     Offsets first = Offsets.parse(starts);
     Predicate<TopicPartition> owned = owned(first);
+    var lag = new ReaderLag(System::currentTimeMillis);
+    LocalReaders.add(options, lag);
     return new TopicReader(
         this,
         SecretSettings.get(options, settings, LaunchSettings.class),
         owned,
         mark == null
             ? new Offsets(first.clusterId(), Maps.filterKeys(first.next(), owned::test))
-            : mark.offsets());
+            : mark.offsets(),
+        lag);
   }
 
   /**

@@ -42,6 +42,7 @@ public record PipelineFile(
     Optional<Integer> parallelism,
     StateSettings stateSettings,
     WorkerOutput workerOutput,
+    Optional<MetricsSettings> metrics,
     List<String> tuningKeys) {
 
   /** Reads the file once. The supplier makes new transforms from that text for each pipeline. */
@@ -73,6 +74,7 @@ public record PipelineFile(
         parallelism,
         stateSettings,
         workerOutput,
+        metrics,
         tuningKeys);
   }
 
@@ -89,14 +91,16 @@ public record PipelineFile(
     return new JobPlaces(this).all();
   }
 
+  /** The places where its job leaves its status under this profile. */
+  public ControlChannels control(Profile profile) {
+    return new JobPlaces(this).of(profile);
+  }
+
   /** This file with a source that knows its job: the rules, the sink, and where to report. */
   public PipelineFile forJob(Profile profile, boolean resumes) {
     var told = sourceForJob(resumes);
     return with(
-        told instanceof ControlledSource it
-            ? it.withControl(new JobPlaces(this).of(profile))
-            : told,
-        rules);
+        told instanceof ControlledSource it ? it.withControl(control(profile)) : told, rules);
   }
 
   /** As {@link #checked}, and has the sink check the tables that the rules give it. */
@@ -148,6 +152,7 @@ public record PipelineFile(
             .map(block -> ConfigOption.ignoredKeys(block, PipelineBlock.OPTIONS))
             .orElse(List.of());
     StateSettings stateSettings = StateSettings.read(file, path, folder);
+    Optional<MetricsSettings> metrics = MetricsSettings.read(file);
     if (source.isEmpty() || sink.isEmpty()) {
       return Optional.empty();
     }
@@ -162,6 +167,7 @@ public record PipelineFile(
             parallelism,
             stateSettings,
             WorkerOutput.of(access, folder, deadLetters),
+            metrics,
             tuningKeys));
   }
 

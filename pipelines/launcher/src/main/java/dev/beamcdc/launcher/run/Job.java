@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.beamcdc.beam.connector.StreamOptions;
+import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.error.ErrorReport;
@@ -11,6 +12,7 @@ import dev.beamcdc.launcher.config.StateSettings;
 import dev.beamcdc.launcher.console.Console;
 import dev.beamcdc.launcher.console.StopSignals;
 import dev.beamcdc.launcher.failure.UsageException;
+import dev.beamcdc.launcher.monitor.JobMonitor;
 import dev.beamcdc.runners.Profile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,14 +48,18 @@ final class Job {
   private final Console console;
   private final Profile profile;
   private final StateFolder state;
+  private final ControlChannel control;
+  private final JobMonitor monitor;
   private final CompletableFuture<Boolean> stop = new CompletableFuture<>();
   private boolean unbounded;
   private boolean resumes;
 
-  Job(Console console, Profile profile, StateSettings stateSettings) {
+  Job(Console console, Profile profile, StateSettings stateSettings, JobMonitor monitor) {
     this.console = console;
     this.profile = profile;
     this.state = new StateFolder(stateSettings);
+    this.control = stateSettings.control();
+    this.monitor = monitor;
   }
 
   /** Whether an unbounded source would go on from a checkpoint. */
@@ -75,6 +81,9 @@ final class Job {
       try (var deadline = new StopDeadline(STOP_LIMIT, this::abandon);
           var signals = new StopSignals(() -> requestStop(deadline))) {
         console.err().println(opening());
+        if (profile.checkpoints()) {
+          monitor.followLocal(control, state.checkpoints());
+        }
         Optional<PipelineResult> result = keepRunning(pipeline, options, graph);
         console.err().println(closing(result.isPresent()));
         return result;
@@ -87,6 +96,7 @@ final class Job {
   private Pipeline build(PipelineOptions options, Graph graph) throws IOException {
     if (profile.checkpoints()) {
       state.recall(options.as(StreamOptions.class));
+      monitor.attach(options);
     }
     Pipeline pipeline = Pipeline.create(options);
     graph.build(pipeline, this::afterSource);
@@ -173,6 +183,7 @@ final class Job {
   }
 
   private void waitOut(ErrorReport error, Duration pause) {
+    monitor.failed(error.message());
     console.err().println("Failed: " + error.message());
     if (!stop.isDone()) {
       console.err().println("Starting again in " + pause.toSeconds() + " s.");

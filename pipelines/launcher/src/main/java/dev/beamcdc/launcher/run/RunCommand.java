@@ -16,11 +16,13 @@ import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.launcher.config.DeadLetterFolder;
+import dev.beamcdc.launcher.config.MetricsSettings;
 import dev.beamcdc.launcher.config.PipelineFile;
 import dev.beamcdc.launcher.config.UdfDebugging;
 import dev.beamcdc.launcher.config.UserJars;
 import dev.beamcdc.launcher.console.Console;
 import dev.beamcdc.launcher.failure.UsageException;
+import dev.beamcdc.launcher.monitor.JobMonitor;
 import dev.beamcdc.runners.Profile;
 import dev.beamcdc.runners.Staging;
 import dev.beamcdc.syntax.NearestName;
@@ -99,19 +101,37 @@ public final class RunCommand implements Callable<Integer> {
                   + String.join(", ", file.tuningKeys()));
     }
     Optional<MetricResults> metrics;
-    try (var statusLine = new StatusLine(console)) {
+    try (var monitor = new JobMonitor(console);
+        var statusLine = new StatusLine(console, monitor)) {
+      file.metrics().ifPresent(settings -> serveMetrics(profile, monitor, settings));
       metrics =
           profile.isRemote()
-              ? runRemotely(profile, file, statusLine)
-              : runLocally(profile, file, files, statusLine);
+              ? runRemotely(profile, file, statusLine, monitor)
+              : runLocally(profile, file, files, statusLine, monitor);
     }
     metrics.ifPresent(done -> summarise(file, done));
     return ExitCode.OK;
   }
 
+  private void serveMetrics(Profile profile, JobMonitor monitor, MetricsSettings settings) {
+    if (profile == Profile.FLINK_LOCAL) {
+      monitor.serve(settings);
+    } else {
+      console
+          .err()
+          .println(
+              "Note: only the profile flink-local serves pipeline.metrics. Use the runner's own"
+                  + " metrics, and the command status.");
+    }
+  }
+
   private Optional<MetricResults> runLocally(
-      Profile profile, PipelineFile first, Supplier<PipelineFile> files, StatusLine statusLine) {
-    var job = new Job(console, profile, first.stateSettings());
+      Profile profile,
+      PipelineFile first,
+      Supplier<PipelineFile> files,
+      StatusLine statusLine,
+      JobMonitor monitor) {
+    var job = new Job(console, profile, first.stateSettings(), monitor);
     resumed = job.hasCheckpoint();
     // Only once: after an outage the job must go on, whatever has become of the tables.
     var checked = new ArrayDeque<>(List.of(first.forJob(profile, resumed).checkedWithSink()));
@@ -134,7 +154,7 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   private Optional<MetricResults> runRemotely(
-      Profile profile, PipelineFile file, StatusLine statusLine) {
+      Profile profile, PipelineFile file, StatusLine statusLine, JobMonitor monitor) {
     statusLine.showRemoteStatus("Submitting");
     // Under flink run the savepoint is not among these options. The source itself still refuses a
     // first launch that it must.
@@ -147,6 +167,10 @@ public final class RunCommand implements Callable<Integer> {
     PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, source);
     applyRulesAndSink(profile, file, file.workerOutput().requireShared(changes));
     boolean unbounded = changes.isBounded() == PCollection.IsBounded.UNBOUNDED;
+    if (unbounded) {
+      statusLine.showStream();
+      monitor.followRemote(file.control(profile));
+    }
     return new RemoteRun(console, statusLine)
         .run(profile, pipeline, unbounded, file.workerOutput());
   }

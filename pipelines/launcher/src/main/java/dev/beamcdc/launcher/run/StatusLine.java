@@ -6,11 +6,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.launcher.console.Console;
+import dev.beamcdc.launcher.monitor.JobMonitor;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -25,13 +27,15 @@ final class StatusLine implements AutoCloseable {
    */
   private static final LongAdder CHANGES_READ = new LongAdder();
 
-  /** The milliseconds between the latest change at the source and the job reading it. */
-  private static final AtomicLong LAG = new AtomicLong();
-
   private static final int TICKS_PER_LOG_LINE = 60;
   private static final String ERASE_LINE = "\033[K";
 
+  // A line that wrapped could not be overwritten, so the terminal cuts it off instead.
+  private static final String WRAP_OFF = "\033[?7l";
+  private static final String WRAP_ON = "\033[?7h";
+
   private final Console console;
+  private final JobMonitor monitor;
   private final long start = System.nanoTime();
   private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> ticks;
@@ -42,10 +46,10 @@ final class StatusLine implements AutoCloseable {
   private long readAtLastLine;
   private long lastLine = start;
 
-  StatusLine(Console console) {
+  StatusLine(Console console, JobMonitor monitor) {
+    this.monitor = monitor;
     this.console = console;
     CHANGES_READ.reset();
-    LAG.set(ChangeBatch.NO_TIME);
     this.ticks = clock.scheduleAtFixedRate(this::draw, 0, 1, SECONDS);
   }
 
@@ -57,6 +61,11 @@ final class StatusLine implements AutoCloseable {
   /** Shows a remote job's status, since its changes cannot be counted in this process. */
   synchronized void showRemoteStatus(String status) {
     remoteStatus = status;
+  }
+
+  /** The remote job is a streaming one. */
+  synchronized void showStream() {
+    unbounded = true;
   }
 
   private synchronized void draw() {
@@ -79,28 +88,27 @@ final class StatusLine implements AutoCloseable {
 
   private String streamLine(long read) {
     long now = System.nanoTime();
-    String line = describe(read, read - readAtLastLine, now - lastLine, LAG.get());
+    long recent = read - readAtLastLine;
+    List<String> parts = new ArrayList<>();
+    parts.add(remoteStatus != null ? remoteStatus : describe(read, recent, now - lastLine));
+    parts.addAll(monitor.progress(recent > 0));
     readAtLastLine = read;
     lastLine = now;
-    return line;
+    return String.join(", ", parts);
   }
 
-  /** The line for a streaming job that read {@code recent} changes in the last {@code nanos}. */
-  static String describe(long read, long recent, long nanos, long lagMillis) {
+  /** For a streaming job that read {@code recent} changes in the last {@code nanos}. */
+  static String describe(long read, long recent, long nanos) {
     String total = String.format(Locale.ROOT, "%,d changes read", read);
-    if (recent == 0) {
-      return total + ", idle";
-    }
-    String rate = String.format(Locale.ROOT, "%s, %,.1f a second", total, recent * 1e9 / nanos);
-    return lagMillis == ChangeBatch.NO_TIME
-        ? rate
-        : String.format(Locale.ROOT, "%s, lag %,.1f s", rate, lagMillis / 1000.0);
+    return recent == 0
+        ? total
+        : String.format(Locale.ROOT, "%s, %,.1f a second", total, recent * 1e9 / nanos);
   }
 
   /** Leaves the cursor at the line's start, so that a sink's output overwrites it. */
   private void show(String text) {
     if (console.terminal() && !closed) {
-      console.err().print(text + ERASE_LINE + "\r");
+      console.err().print(WRAP_OFF + text + ERASE_LINE + WRAP_ON + "\r");
       console.err().flush();
     }
   }
@@ -118,10 +126,6 @@ final class StatusLine implements AutoCloseable {
     public void process(ProcessContext context) {
       ChangeBatch batch = context.element();
       CHANGES_READ.add(batch.changeCount());
-      long changedAt = batch.size() == 0 ? ChangeBatch.NO_TIME : batch.opTs(batch.size() - 1);
-      if (changedAt != ChangeBatch.NO_TIME) {
-        LAG.set(Math.max(0, System.currentTimeMillis() - changedAt));
-      }
       context.output(batch);
     }
   }

@@ -9,7 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.google.common.io.MoreFiles;
 import dev.beamcdc.beam.connector.OutageException;
 import dev.beamcdc.beam.connector.StreamOptions;
-import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.error.ErrorReport;
 import dev.beamcdc.launcher.config.StateSettings;
@@ -125,10 +124,10 @@ class ResumeTest {
   }
 
   @Test
-  void progressShowsRateAndLag() {
+  void progressShowsTheRate() {
     assertThat(
-        StatusLine.describe(12_000, 3_000, 2_000_000_000L, 400),
-        is("12,000 changes read, 1,500.0 a second, lag 0.4 s"));
-    assertThat(StatusLine.describe(5, 0, 1, ChangeBatch.NO_TIME), is("5 changes read, idle"));
+        StatusLine.describe(12_000, 3_000, 2_000_000_000L),
+        is("12,000 changes read, 1,500.0 a second"));
+    assertThat(StatusLine.describe(5, 0, 1), is("5 changes read"));
   }
 }
