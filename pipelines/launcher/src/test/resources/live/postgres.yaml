@@ -171,7 +171,19 @@ masked_column_dropped_and_added:
   expect: {t: "select id, city, md5(email) as email from t"}
   secret: "@seven.example"
 
+mask_removed_with_its_column:
+  setup: create table t (id int primary key, ssn text); insert into t values (1, '000-98-0001')
+  rules: {t: "*, MD5(ssn) AS ssn"}
+  steps: [stop, "insert into t values (2, '000-98-0002'); alter table t drop ssn", rules: {t: "*"}, start]
+  secret: "000-98-"
+
 # More edits of the pipeline file
+
+key_masked_after_a_crash:
+  setup: create table t (id int primary key); insert into t values (1)
+  rules: {t: id}
+  steps: [insert into t values (2), kill, rules: {t: "MD5(CAST(id AS STRING)) AS id"}, start]
+  expect: {t: "select md5(id::text) as id from t"}
 
 bystander:
   setup: create table t (id int primary key, v int); insert into t values (1, 1), (2, 2)

@@ -55,6 +55,9 @@ final class FollowedTable {
 
   private @Nullable TableSchema misfit;
 
+  /** The columns that its rule was last written for, while the log is from before that. */
+  private @Nullable List<String> ruledColumns;
+
   FollowedTable(TableProgress stored, FollowedTables owner) {
     this.id = stored.id();
     this.owner = owner;
@@ -234,6 +237,25 @@ final class FollowedTable {
     restartLoad("its rule, route or a function of it was edited");
   }
 
+  /**
+   * Until {@link #caughtUp}, leaves out logged changes that have a column which the table has lost
+   * since. The mask of a dropped column has to go from the rule, and its {@code *} would then pass
+   * the values that are still in the log.
+   */
+  void withholdLostColumns(@Nullable SourceTable now) {
+    if (owner.job.settings().takesSnapshot()) {
+      ruledColumns = now == null ? List.of() : now.schema().columnNames();
+    }
+  }
+
+  /** The log has been read up to a catalog of this session. */
+  void caughtUp() {
+    if (ruledColumns != null) {
+      ruledColumns = null;
+      misfit = null;
+    }
+  }
+
   /** Whether to pass on logged changes that have this schema. */
   @SuppressWarnings("ReferenceEquality") // Readers keep one object for each version.
   boolean admits(TableSchema schema) {
@@ -259,6 +281,10 @@ final class FollowedTable {
    * wrong with them fails it.
    */
   boolean takeIn(TableSchema schema) {
+    if (ruledColumns != null && !ruledColumns.containsAll(schema.columnNames())) {
+      restartLoad("some of its logged rows have a column that is gone", true);
+      return false;
+    }
     Optional<List<TableOutput>> next = outputsOf(schema);
     if (next.isEmpty()) {
       if (!owner.job.settings().takesSnapshot()) {

@@ -58,6 +58,7 @@ final class Reconciler {
   /** Returns false if a streaming table may need a reload that only the next catalog can show. */
   boolean reconcile(CatalogWatch.Inspection inspection, LogOffset reached, LogReader log)
       throws SQLException {
+    tables.all().forEach(FollowedTable::caughtUp);
     removeUncaptured(inspection, reached);
     List<SourceTable> current = new ArrayList<>();
     boolean complete = true;

@@ -126,9 +126,14 @@ final class SessionStart {
         tables.remove(table.id);
       } else if (table.checkRules()) {
         table.edited(now.get(table.id));
+        table.withholdLostColumns(now.get(table.id));
         // If the edit were undone after a crash, no checkpoint would know of the rows it made.
         tables.checkpoints.pauseLog();
       } else {
+        // The edit may have been made before an earlier start, which did not get through the log.
+        if (table.phase() instanceof Phase.Due) {
+          table.withholdLostColumns(now.get(table.id));
+        }
         table.resumeLoad();
       }
     }
