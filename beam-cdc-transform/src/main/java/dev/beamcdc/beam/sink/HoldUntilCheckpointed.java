@@ -3,8 +3,6 @@ package dev.beamcdc.beam.sink;
 import dev.beamcdc.annotation.Internal;
 import dev.beamcdc.beam.connector.StreamOptions;
 import dev.beamcdc.change.ChangeBatch;
-import dev.beamcdc.change.Position;
-import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.BooleanCoder;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
@@ -19,12 +17,10 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 
 /**
- * Keeps the rows and markers of a live database's loads back until a checkpoint has them. After a
- * crash such a source reads the table as it is by then, and the sink could never delete a key that
- * it had sent and then forgotten. Logged changes are repeated, and pass at once.
- *
- * <p>The logged changes of a table without a key wait too. An update or delete must not overtake
- * the row that it concerns, since no later record could make up for that.
+ * Keeps a live database's changes back until a checkpoint has them. The sink could never delete a
+ * key that it had sent and then forgotten in a crash, and the source does not always send that key
+ * again: it reads a table as it is by then, and repeats its log under the rules as they are by
+ * then.
  */
 @Internal
 public final class HoldUntilCheckpointed
@@ -61,11 +57,7 @@ public final class HoldUntilCheckpointed
   }
 
   static boolean mustWait(ChangeBatch batch) {
-    return batch.size() > 0
-        && batch.position(0).epoch() != 0
-        && (batch.schema().primaryKey().isEmpty()
-            || IntStream.range(0, batch.size())
-                .anyMatch(row -> batch.position(row).phase() == Position.Phase.SNAPSHOT));
+    return batch.size() > 0 && batch.position(0).epoch() != 0;
   }
 
   /**

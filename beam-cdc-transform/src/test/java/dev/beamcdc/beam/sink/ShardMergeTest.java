@@ -475,7 +475,7 @@ class ShardMergeTest {
   }
 
   @Test
-  void onlyLoadsAndTablesWithoutAKeyWaitForACheckpoint() {
+  void onlyALiveDatabasesChangesWaitForACheckpoint() {
     Position logged = at(1).withEpoch(EPOCH);
     var keyless = ChangeBatch.builder(TABLE, KEYLESS).add(INSERT, null, List.of(1, 2, 3), logged);
 
@@ -483,7 +483,8 @@ class ShardMergeTest {
         Stream.of(load(1, SCHEMA, IntStream.of(1))).allMatch(HoldUntilCheckpointed::mustWait),
         is(true));
     assertThat(HoldUntilCheckpointed.mustWait(keyless.build()), is(true));
-    assertThat(HoldUntilCheckpointed.mustWait(insert(1, logged)), is(false));
+    assertThat(HoldUntilCheckpointed.mustWait(insert(1, logged)), is(true));
+    assertThat(HoldUntilCheckpointed.mustWait(insert(1, at(1))), is(false));
   }
 
   @Test

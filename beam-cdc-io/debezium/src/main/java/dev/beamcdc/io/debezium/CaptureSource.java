@@ -113,7 +113,7 @@ final class CaptureSource extends UnboundedSource<CapturedChanges, CaptureCheckp
       try {
         current = capture.poll();
         if (inFlight != null && current.isPresent()) {
-          inFlight.add(capture.held());
+          inFlight.add(current.get().batches());
         }
         return current.isPresent();
       } catch (InterruptedException e) {

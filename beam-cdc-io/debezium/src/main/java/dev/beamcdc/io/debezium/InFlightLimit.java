@@ -1,13 +1,12 @@
 package dev.beamcdc.io.debezium;
 
-
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.codec.BatchEncoding;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Limits the loaded rows that a reader has emitted and no finalized checkpoint covers. A sink that
+ * Limits the changes that a reader has emitted and no finalized checkpoint covers. A sink that
  * holds them until a checkpoint keeps them on the heap, and exerts no back pressure while it does.
  */
 final class InFlightLimit {
@@ -37,7 +36,6 @@ final class InFlightLimit {
     return emitted - checkpointed.get() >= limit;
   }
 
-  /** Counts batches that the sink holds. */
   void add(List<ChangeBatch> batches) {
     for (ChangeBatch batch : batches) {
       emitted += BatchEncoding.encode(batch).length;

@@ -5,12 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.StatusReporter;
-import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.io.debezium.database.CaptureException;
 import dev.beamcdc.io.debezium.database.SourceDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -41,7 +39,6 @@ public final class Capture implements AutoCloseable {
 
   // What the runner has taken.
   private Standing taken;
-  private List<ChangeBatch> held = List.of();
 
   public Capture(CaptureJob job, SourceDatabase.Connector connector, CaptureProgress progress) {
     this.job = job;
@@ -79,7 +76,7 @@ public final class Capture implements AutoCloseable {
       return Optional.empty();
     }
     taken = delivery.standing();
-    held = delivery.held();
+
     metrics.count(delivery);
     return Optional.of(delivery.changes())
         .filter(changes -> !changes.isEmpty() || delivery.awaitsCheckpoint());
@@ -104,11 +101,6 @@ public final class Capture implements AutoCloseable {
 
   public CaptureProgress progress() {
     return taken.progress();
-  }
-
-  /** Those of the last changes that the sink holds until a checkpoint. */
-  public List<ChangeBatch> held() {
-    return held;
   }
 
   /** What to run, on any thread, once a checkpoint of the present progress has been finalized. */

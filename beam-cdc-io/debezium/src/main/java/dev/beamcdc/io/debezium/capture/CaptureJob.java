@@ -5,8 +5,8 @@ import dev.beamcdc.io.debezium.database.CaptureSettings;
 /**
  * All that a reader needs to know of its job.
  *
- * @param sinkForgets whether the sink forgets in a crash which keys it has sent, and relies on the
- *     source to repeat their changes
+ * @param sinkForgets whether the sink forgets in a crash which keys it has sent, and so holds
+ *     changes until a checkpoint
  */
 public record CaptureJob(
     CaptureSettings settings, Tuning tuning, Downstream downstream, boolean sinkForgets) {

@@ -1,7 +1,6 @@
 package dev.beamcdc.io.debezium.capture;
 
 import dev.beamcdc.beam.connector.SinkContents;
-import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.LogOffset;
@@ -9,7 +8,6 @@ import dev.beamcdc.io.debezium.database.LogReader;
 import dev.beamcdc.io.debezium.database.SourceDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -214,13 +212,13 @@ final class CaptureSession {
             tables.requests());
     long number = checkpoints.nextDelivery();
     CapturedChanges changes = out.take();
-    List<ChangeBatch> held = changes.batches().stream().filter(tables::isHeldBySink).toList();
-    lastHeld = held.isEmpty() ? lastHeld : number;
+    if (tables.job.sinkForgets() && !changes.batches().isEmpty()) {
+      lastHeld = number;
+    }
     var delivery =
         new Delivery(
             new Standing(number, progress, readUpTo, lastHeld),
             changes,
-            held,
             checkpoints.isAnyAwaited(),
             tables.takeReloads());
     status.prepared(

@@ -3,8 +3,6 @@ package dev.beamcdc.io.debezium.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.beamcdc.beam.control.ReloadRequest;
-import dev.beamcdc.change.ChangeBatch;
-import dev.beamcdc.change.Position;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TablePattern;
 import java.util.Collection;
@@ -13,7 +11,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -114,18 +111,6 @@ final class FollowedTables {
 
   List<String> requests() {
     return requests;
-  }
-
-  /** A sink that forgets holds loads until a checkpoint, and all of a table without a key. */
-  boolean isHeldBySink(ChangeBatch batch) {
-    if (!job.sinkForgets()) {
-      return false;
-    }
-    FollowedTable table = tables.get(batch.table());
-    return table == null
-        || table.lacksKey()
-        || IntStream.range(0, batch.size())
-            .anyMatch(row -> batch.position(row).phase() == Position.Phase.SNAPSHOT);
   }
 
   void changed() {
