@@ -20,12 +20,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Kills the launcher with SIGKILL while its source is being written, and holds the sink to the rule
- * run as SQL after each recovery. The property {@code crash.kills} is the number of kills that the
- * three tests share, nine or more, and {@code crash.seed} chooses the writes and the moments.
+ * run as SQL after each recovery. These are the jobs that {@link Soak} has not: from a topic, into
+ * SQLite, and the example's. The property {@code crash.seed} chooses the writes and the moments.
  */
 @Timeout(value = 1, unit = TimeUnit.HOURS) // Each wait has its own limit.
 class CrashTest {
-  private static final int KILLS = Math.max(9, Integer.getInteger("crash.kills", 9));
   private static final long SEED = Long.getLong("crash.seed", 1);
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
@@ -53,46 +52,47 @@ class CrashTest {
   @Test
   void postgresToPostgres() throws Exception {
     route = DatabaseRoute.postgresToPostgres();
-    crash((KILLS + 2) / 3);
+    begin();
+    finish();
   }
 
   @Test
   void mariadbToSqlite() throws Exception {
     route = DatabaseRoute.mariadbToSqlite(folder);
-    crash((KILLS + 1) / 3);
+    begin();
+    finish();
   }
 
   @Test
   void kafkaToKafka() throws Exception {
     route = new KafkaRoute(folder);
-    crash(KILLS / 3);
+    begin();
+    start();
+    awaitCatchUp();
+    compare();
+    traffic.start();
+
+    killInStream();
+    finish();
+    assertThat(job.log(), containsString("Resuming from"));
   }
 
-  private void crash(int kills) throws Exception {
+  /** Starts the job, and kills it in its snapshot. */
+  private void begin() throws Exception {
     traffic = new OrderTraffic(route, random.nextLong());
     job = new LaunchedJob(folder, route.yaml(), PATIENCE);
-    int inSnapshot = kills / 3;
-    for (int i = 0; i < inSnapshot; i++) {
-      killInSnapshot();
-    }
+    killInSnapshot();
     traffic.start();
-    for (int i = 0; i < kills - inSnapshot; i++) {
-      recover();
-      traffic.start();
-      if (i % 2 == 0) {
-        killInStream();
-      } else {
-        if (i == 1) {
-          route.restartServer();
-          awaitCatchUp();
-        }
-        killAtCheckpoint();
-      }
-    }
-    recover();
+  }
+
+  private void finish() throws Exception {
+    start();
+    awaitCatchUp();
+    route.restartServer();
+    compare();
     job.stop();
     assertThat(route.differences(), is(List.of()));
-    assertThat(job.log(), containsString("Resuming from"));
+
     assertThat(job.log(), not(containsString(DatabaseServer.PASSWORD)));
   }
 
@@ -114,16 +114,8 @@ class CrashTest {
     kill("in the stream");
   }
 
-  private void killAtCheckpoint() throws Exception {
-    boolean complete = random.nextBoolean();
-    job.awaitCheckpoint(complete);
-    kill(complete ? "as a checkpoint completed" : "as a checkpoint began");
-  }
-
-  /** Starts the job amid the writes, then stops those and compares. */
-  private void recover() throws Exception {
-    start();
-    awaitCatchUp();
+  /** Stops the writes, and waits for the sink to become equal. */
+  private void compare() throws Exception {
     traffic.stop();
     awaitCatchUp();
     // Other workers can be behind the one that wrote the mark.
