@@ -24,7 +24,7 @@ public final class LiveCounters implements AutoCloseable {
   private static final Map<String, LiveCounters> OPEN = new ConcurrentHashMap<>();
 
   private final String id = UUID.randomUUID().toString();
-  private final Map<Counter, Tally> running = new IdentityHashMap<>();
+  private final IdentityHashMap<Counter, Tally> running = new IdentityHashMap<>();
   private final Map<String, Long> ended = new HashMap<>();
 
   /** One task's counter. Beam updates it by way of zero, which must not look like a reset. */

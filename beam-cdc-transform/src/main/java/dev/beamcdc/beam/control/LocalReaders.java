@@ -2,11 +2,11 @@ package dev.beamcdc.beam.control;
 
 import static java.util.Comparator.comparing;
 
-import com.google.common.collect.MapMaker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import org.apache.beam.sdk.options.PipelineOptions;
 
 /**
@@ -15,7 +15,7 @@ import org.apache.beam.sdk.options.PipelineOptions;
  */
 public final class LocalReaders {
   /** Weak, since a runner may drop a reader without closing it. */
-  private static final Map<Reader, Long> OPTIONS_IDS = new MapMaker().weakKeys().makeMap();
+  private static final Map<Reader, Long> OPTIONS_IDS = new WeakHashMap<>();
 
   /** How far one reader is. The parts mean what they do in {@link JobStatus}. */
   public record Report(Instant caughtUpTo, Duration lag, Optional<String> waitingFor) {}
@@ -27,16 +27,18 @@ public final class LocalReaders {
 
   private LocalReaders() {}
 
-  public static void add(PipelineOptions options, Reader reader) {
+  public static synchronized void add(PipelineOptions options, Reader reader) {
     OPTIONS_IDS.put(reader, options.getOptionsId());
   }
 
-  public static void remove(Reader reader) {
-    OPTIONS_IDS.remove(reader);
+  /** Its pipeline's other readers go too, since the rest would understate the job's lag. */
+  public static synchronized void remove(Reader reader) {
+    Long id = OPTIONS_IDS.get(reader);
+    OPTIONS_IDS.values().removeIf(other -> other.equals(id));
   }
 
   /** The report of the reader that is furthest behind, in the pipeline with these options. */
-  public static Optional<Report> slowest(PipelineOptions options) {
+  public static synchronized Optional<Report> slowest(PipelineOptions options) {
     long id = options.getOptionsId();
     return OPTIONS_IDS.entrySet().stream()
         .filter(entry -> entry.getValue() == id)

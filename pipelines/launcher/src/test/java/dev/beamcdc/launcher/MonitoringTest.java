@@ -8,6 +8,7 @@ import static org.hamcrest.Matchers.greaterThanOrEqualTo;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.hamcrest.Matchers.startsWith;
+import static org.hamcrest.Matchers.stringContainsInOrder;
 
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.JobStatus;
@@ -42,8 +43,8 @@ class MonitoringTest {
       sink:
         type: jdbc
         url: %s
-        username: ${DB_USER}
-        password: ${DB_PASSWORD}
+        username: %s
+        password: %s
         retry-timeout-seconds: 1
       pipeline:
         parallelism: 2
@@ -87,7 +88,8 @@ class MonitoringTest {
         DatabaseServer server = DatabaseServer.newPostgres()) {
       Database sink = server.newDatabase();
       String topic = broker.newTopic(2);
-      String yaml = PIPELINE.formatted(broker.address(), topic, sink.url());
+      String yaml =
+          PIPELINE.formatted(broker.address(), topic, sink.url(), sink.username(), sink.password());
       try (var job = new LaunchedJob(folder, yaml, Duration.ofMinutes(2))) {
         ControlChannel channel = ControlChannel.inFolder(job.stateFolder().resolve("control"));
         broker.send(
@@ -123,16 +125,20 @@ class MonitoringTest {
               allOf(
                   greaterThanOrEqualTo(3.0),
                   lessThanOrEqualTo((System.currentTimeMillis() - sentAt) / 1000.0 + 1)));
-          JobStatus status = channel.status().orElseThrow();
-          assertThat(status.waitingFor().orElseThrow(), is("the sink"));
-          assertThat(status.tables().get(0).table().toString(), is("shop.items"));
+          Outcome status = Outcome.of("status", folder.resolve("job.yaml").toString());
+          assertThat(status.err(), status.out(), stringContainsInOrder("the sink", "shop.items"));
 
           server.stop();
           blocker.abort(Runnable::run);
         }
-        job.await(200, () -> metric("restarts_total") >= 1);
+        // The lag must not dip while readers close and start again.
+        job.await(
+            50,
+            () -> {
+              assertThat(metric("lag_seconds"), greaterThanOrEqualTo(3.0));
+              return metric("restarts_total") >= 2;
+            });
         assertThat(get("/health"), startsWith("503 failing: "));
-        assertThat(metric("lag_seconds"), greaterThanOrEqualTo(4.0));
 
         server.start();
         // The blocked change is read twice, and the counts go on from where they were.

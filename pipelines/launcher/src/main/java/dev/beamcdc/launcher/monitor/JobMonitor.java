@@ -73,7 +73,11 @@ public final class JobMonitor implements AutoCloseable {
     var status = new LocalStatus(channel, counters);
     localStatus = status;
     repeat(
-        LOCAL_INTERVAL, () -> status.refresh(requireNonNull(options)).ifPresent(health::reported));
+        LOCAL_INTERVAL,
+        () ->
+            status
+                .refresh(requireNonNull(options), health.checkpointedAt())
+                .ifPresent(health::reported));
     repeat(LOCAL_INTERVAL, () -> checkpoints.latestTime().ifPresent(health::checkpointed));
   }
 

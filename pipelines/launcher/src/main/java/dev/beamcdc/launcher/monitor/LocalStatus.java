@@ -1,5 +1,8 @@
 package dev.beamcdc.launcher.monitor;
 
+import static com.google.common.collect.Comparators.max;
+import static com.google.common.collect.Comparators.min;
+
 import dev.beamcdc.beam.TableMetrics;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.JobStatus;
@@ -7,6 +10,7 @@ import dev.beamcdc.beam.control.LocalReaders;
 import dev.beamcdc.beam.control.TableStatus;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.runners.LiveCounters;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +27,10 @@ final class LocalStatus {
   private final ControlChannel channel;
   private final LiveCounters counters;
   private @Nullable JobStatus published;
+  private Instant readingSince = Instant.MAX;
+
+  /** The time of the oldest change that the run before this one may not have written. */
+  private Instant owedSince = Instant.MAX;
 
   LocalStatus(ControlChannel channel, LiveCounters counters) {
     this.channel = channel;
@@ -30,19 +38,30 @@ final class LocalStatus {
   }
 
   /** The options are those of the pipeline that runs now. */
-  Optional<JobStatus> refresh(PipelineOptions options) {
+  Optional<JobStatus> refresh(PipelineOptions options, Optional<Instant> checkpointedAt) {
     Optional<LocalReaders.Report> slowest = LocalReaders.slowest(options);
     if (slowest.isEmpty()) {
       markStopped();
-      return channel.status();
+      Optional<JobStatus> stored = channel.status();
+      owedSince = stored.map(it -> it.reportedAt().minus(it.lag())).orElse(Instant.MAX);
+      return stored;
     }
+    Instant now = Instant.now();
+    if (published == null) {
+      readingSince = now;
+    }
+    // New readers do not know yet how old their backlog is, and have written nothing for sure.
+    if (checkpointedAt.filter(readingSince::isBefore).isPresent()) {
+      owedSince = Instant.MAX;
+    }
+    LocalReaders.Report report = slowest.get();
     published =
         new JobStatus(
-            Instant.now(),
+            now,
             JobStatus.State.RUNNING,
-            Optional.of(slowest.get().caughtUpTo()),
-            slowest.get().lag(),
-            slowest.get().waitingFor(),
+            Optional.of(min(report.caughtUpTo(), owedSince)),
+            max(report.lag(), Duration.between(min(now, owedSince), now)),
+            report.waitingFor(),
             OptionalLong.empty(),
             tables());
     channel.publish(published);

@@ -67,12 +67,12 @@ class JobHealthTest {
   @Test
   void aLongSnapshotIsHealthyWhileItReadsRows() {
     for (int i = 1; i <= 1000; i++) {
-      report(10 * i, null, Phase.LOADING, i);
+      report(10L * i, null, Phase.LOADING, i);
       health.checkpointed(now);
       assertThat(check(), is("ok"));
     }
     for (int i = 1001; i <= 1007; i++) {
-      report(10 * i, "the source server", Phase.LOADING, 1000);
+      report(10L * i, "the source server", Phase.LOADING, 1000);
       health.checkpointed(now);
     }
     assertThat(check(), is("stalled: no progress for 70 s, waiting for the source server"));
@@ -82,7 +82,7 @@ class JobHealthTest {
   @Test
   void rowsThatOnlyFillBuffersAreNotEnough() {
     for (int i = 1; i <= 7; i++) {
-      report(10 * i, "the sink", Phase.STREAMING, i);
+      report(10L * i, "the sink", Phase.STREAMING, i);
     }
     assertThat(check(), is("stalled: no checkpoint for 70 s, waiting for the sink"));
   }
