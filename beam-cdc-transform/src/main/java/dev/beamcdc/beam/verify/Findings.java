@@ -36,7 +36,9 @@ final class Findings {
       note("Skipped, as volatile or paid for: " + String.join(", ", plan.skipped()));
     }
     if (!shape.leftOut().isEmpty()) {
-      note("Skipped, as the sink does not write them: " + String.join(", ", shape.leftOut()));
+      note(
+          "Skipped, as the sink does not write them or the shards do not share them: "
+              + String.join(", ", shape.leftOut()));
     }
   }
 

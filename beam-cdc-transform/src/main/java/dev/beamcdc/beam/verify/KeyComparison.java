@@ -47,7 +47,7 @@ final class KeyComparison {
     return columns;
   }
 
-  private long wantedRows() {
+  long wantedRows() {
     return hasKey ? Math.min(sourceRows, 1) : sourceRows;
   }
 

@@ -19,9 +19,15 @@ record RepairPolicy(boolean isWanted, Scan scan, boolean isBehind, boolean hasRe
 
   private Optional<String> objection(Judgement.Fault fault) {
     boolean deletes = fault.proof().comparison().isInSinkAlone();
-    if (!scan.hasKey()) {
+    if (!scan.hasKey() && !scan.plan().skipped().isEmpty()) {
       return Optional.of(
-          "A table without a key is not repaired. Drop it in the sink, and the job loads it again.");
+          "Without a key or the skipped columns, rows cannot be told apart. To mend the table, drop"
+              + " it in the sink, and the job loads it again.");
+    }
+    if (!scan.hasKey() && scan.plan().shards().size() > 1 && !scan.shape().leftOut().isEmpty()) {
+      return Optional.of(
+          "Without a key or the same columns, the shards' rows cannot be told apart. To mend the"
+              + " table, drop it in the sink, and the job loads it again.");
     }
     if (deletes && hasRefusedRows) {
       return Optional.of(

@@ -8,10 +8,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table of a sink. Only {@link #repair} changes it. Any method may throw {@link
+ * One table of a sink. Only a repair changes it. Any method may throw {@link
  * UnverifiableException}.
  */
 public interface SinkTable {
@@ -67,7 +68,9 @@ public interface SinkTable {
     REPAIRED,
     /** The job has written the key since it had that version, so it was left alone. */
     OVERTAKEN,
-    REFUSED
+    REFUSED,
+    /** The job has not written what the source has, and a repair cannot stand in for that. */
+    NEEDS_LOAD
   }
 
   Shape shape();
@@ -101,4 +104,11 @@ public interface SinkTable {
 
   /** In a table with a key: makes each repair, while the job cannot write that key. */
   List<Outcome> repair(List<Repair> repairs);
+
+  /**
+   * In a table without a key: gives it so many of each of some rows, while the job cannot write it.
+   *
+   * @param placeOf a row's place among those, or -1
+   */
+  List<Outcome> repairCounts(List<Long> wanted, ToIntFunction<Row> placeOf);
 }

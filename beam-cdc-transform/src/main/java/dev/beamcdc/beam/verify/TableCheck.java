@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableCheck {
   private static final int KEYS_PER_CALL = 1024;
+
+  /** Each repair of a table without a key reads all of it. */
+  private static final int EQUAL_ROWS_PER_CALL = 32_768;
+
   private static final int BYTES_PER_CALL = 8 << 20;
 
   private final TablePlan plan;
@@ -196,7 +200,7 @@ final class TableCheck {
   }
 
   /** Gathers items for one call to the sink. */
-  private static final class Batch<T> {
+  private final class Batch<T> {
     private final Consumer<List<T>> call;
     private final List<T> items = new ArrayList<>();
     private long bytes;
@@ -208,7 +212,8 @@ final class TableCheck {
     void add(T item, int size) {
       items.add(item);
       bytes += size;
-      if (items.size() >= KEYS_PER_CALL || bytes >= BYTES_PER_CALL) {
+      if (items.size() >= (scan().hasKey() ? KEYS_PER_CALL : EQUAL_ROWS_PER_CALL)
+          || bytes >= BYTES_PER_CALL) {
         flush();
       }
     }

@@ -97,12 +97,12 @@ public record LedgerAudit(LedgerTable table, Collection<TableId> sources) {
     return Hashing.murmur3_128().hashBytes(entry.encode()).asLong();
   }
 
-  /** For each column, a number that changes whenever a change brings a value for it. */
+  /** For each column, a number that changes with each value that the table gets for it. */
   public List<Long> columnVersions(@Nullable LedgerEntry entry) {
     List<String> names = table.layout().schema().columnNames();
     long whole = entry == null ? 0 : versionOf(entry);
     MergedRow<StoredRow> row =
-        entry == null || entry.state().versions().size() > 1
+        entry == null || entry.state().versions().size() > 1 || entry.waiting().isPresent()
             ? null
             : entry.state().rows().stream().findFirst().orElse(null);
     return names.stream()

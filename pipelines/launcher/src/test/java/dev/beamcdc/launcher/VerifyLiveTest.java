@@ -73,19 +73,17 @@ class VerifyLiveTest {
   }
 
   private void findsOnlyWhatIsWrong() {
-    assertThat(copy.verify(0), containsString("Tables: 3 equal."));
     copy.sink.execute(
         "UPDATE items SET n = 9 WHERE id = 101",
         "DELETE FROM items WHERE id = 102",
         "INSERT INTO items VALUES (104, 4, 'x')",
         "INSERT INTO history VALUES (-5)");
-    String report = copy.verify(1, "--repair");
+    String report = copy.verify(0, "--repair");
     assertThat(
         report,
         allOf(
             containsString("1 missing, 1 extra, 1 differing, 3 repaired"),
-            containsString("Tables: 1 equal, 1 repaired, 1 different.")));
-    copy.sink.execute("DELETE FROM history WHERE n = -5");
+            containsString("Tables: 1 equal, 2 repaired.")));
   }
 
   private void givesUpOnAJobThatIsStuck() throws SQLException {

@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.beamcdc.io.testdb.Database;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code verify} on a copy that a snapshot has made, through each kind of rule. */
 class VerifyTest {
@@ -109,11 +112,18 @@ class VerifyTest {
     assertThat(outcome.err(), allOf(containsString("Comparing"), not(containsString("secret"))));
     assertThat(copy.verify(1, "--table", "shard1"), containsString("Tables: 1 different."));
 
-    assertThat(copy.verify(1, "--repair"), containsString("Tables: 4 repaired, 2 different."));
+    assertThat(copy.verify(0, "--repair"), containsString("Tables: 6 repaired."));
+    String heap = "SELECT a, b FROM heap ORDER BY a";
+    assertEquals(copy.source.query(heap), copy.sink.query(heap));
     assertEquals(
         copy.source.query("SELECT id, n FROM filtered WHERE n > 2 ORDER BY id"),
         copy.sink.query("SELECT id, n FROM filtered ORDER BY id"));
-    copy.verify(0, "--table", "masked, filtered, rekeyed, shards");
+    assertThat(copy.verify(0), containsString("Tables: 6 equal."));
+
+    // A job would add this row once more.
+    copy.source.execute("INSERT INTO heap VALUES ('y', 1)");
+    assertThat(copy.verify(1, "--repair", "--table=heap"), containsString("beam-cdc reload"));
+    assertEquals(3, copy.sink.query(heap).size());
     assertEquals(List.of(), copy.source.query("SELECT 1 FROM pg_publication"));
   }
 
@@ -141,6 +151,37 @@ class VerifyTest {
     copy.source.execute("DELETE FROM t WHERE id > 1");
     copy.takeSnapshot("");
     assertEquals(List.of(List.of("1")), copy.sink.query("SELECT id FROM t"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"postgres", "mariadb"})
+  void repairsASchemaFromADump(String vendor) throws Exception {
+    var copy = new VerifiedCopy(vendor, vendor, folder);
+    for (Database database : List.of(copy.source, copy.sink)) {
+      database.execute(
+          "CREATE TABLE users (id int PRIMARY KEY, email varchar(20) UNIQUE,"
+              + " loud varchar(80) GENERATED ALWAYS AS (upper(email)) STORED)",
+          "CREATE TABLE orders (id int PRIMARY KEY, owner int, FOREIGN KEY (owner)"
+              + " REFERENCES users (id))");
+    }
+    copy.source.execute(
+        "INSERT INTO users (id, email) VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd')",
+        "INSERT INTO orders VALUES (1, 1), (2, 2)");
+    copy.takeSnapshot("");
+    copy.verify(0);
+    // The order is repaired before its owner, and each address is in another row's way.
+    copy.sink.execute(
+        "DELETE FROM orders WHERE id = 2",
+        "DELETE FROM users WHERE id = 2",
+        "UPDATE users SET email = 'x' WHERE id = 3",
+        "UPDATE users SET email = 'c' WHERE id = 4",
+        "UPDATE users SET email = 'd' WHERE id = 3",
+        "INSERT INTO users (id, email) VALUES (9, 'b')");
+    assertThat(copy.verify(0, "--repair"), containsString("Tables: 2 repaired."));
+    for (String query :
+        List.of("SELECT * FROM users ORDER BY 1", "SELECT * FROM orders ORDER BY 1")) {
+      assertEquals(copy.source.query(query), copy.sink.query(query));
+    }
   }
 
   @Test

@@ -130,6 +130,22 @@ class VerifyTypesTest {
 
   @ParameterizedTest
   @CsvSource({"postgres", "mariadb", "sqlite"})
+  void rowsWithoutAKeyAreFoundByValuesOfAnyType(String sink) throws Exception {
+    var copy = new VerifiedCopy("postgres", sink, folder);
+    copy.source.execute(
+        """
+        CREATE TABLE heap AS SELECT n, 'a '::char(4) a, '\\x00ff'::bytea b, 1.50 c, now() d, true e,
+          1.1::real f, 0.1::float8 g, '{"a": 1}'::jsonb h, ARRAY[1, NULL] i, NULL::text j
+        FROM generate_series(1, 2) n""");
+    copy.takeSnapshot("");
+    var right = copy.sink.query("SELECT * FROM heap ORDER BY n");
+    copy.sink.execute("UPDATE heap SET n = 1", "INSERT INTO heap SELECT * FROM heap");
+    assertThat(copy.verify(0, "--repair"), containsString("1 missing, 3 extra, 4 repaired"));
+    assertEquals(right, copy.sink.query("SELECT * FROM heap ORDER BY n"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"postgres", "mariadb", "sqlite"})
   void anExtraRowIsRemovedWhateverItsKey(String sink) throws Exception {
     var copy = new VerifiedCopy("postgres", sink, folder);
     copy.source.execute(

@@ -7,10 +7,10 @@ import dev.beamcdc.change.ledger.LedgerAudit;
 import dev.beamcdc.change.ledger.LedgerAudit.PackedRow;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.RowWrite;
+import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.error.ErrorKind;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,18 +21,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Mends rows whose keys the job has not written since they were found wrong. A key without a ledger
- * entry has nothing to lock, so each transaction takes the whole table, as its upkeep does.
- *
- * @param state the ledger's, when the rows were found wrong
+ * In a table with a key, mends the rows that the job has not written since they were found wrong.
  */
-record RowRepair(
-    TargetConnection connection, Ledger ledger, VerifiedTable.State state, StoredRows rows) {
-
+record RowRepair(RepairLock lock, StoredRows rows) {
   /** If the database refuses a row, halves are written apart until that row is alone. */
   List<Outcome> repair(List<Repair> repairs) {
     try {
-      return connection.transact(() -> alone(repairs));
+      return lock.transact(() -> write(repairs))
+          .orElse(Collections.nCopies(repairs.size(), Outcome.OVERTAKEN));
     } catch (TransactionException e) {
       if (e.kind() != ErrorKind.DATA) {
         throw e;
@@ -46,29 +42,9 @@ record RowRepair(
     }
   }
 
-  private List<Outcome> alone(List<Repair> repairs) throws SQLException {
-    connection.dialect.lockTable(connection, ledger.id);
-    try {
-      Optional<Ledger.Header> header =
-          ledger
-              .header()
-              .filter(it -> it.unfinished() == null && Arrays.equals(it.state(), state.bytes()));
-      List<Outcome> outcomes = Collections.nCopies(repairs.size(), Outcome.OVERTAKEN);
-      if (header.isPresent()) {
-        // In MySQL this waits for the workers that are writing, and keeps them out.
-        ledger.store(header.get());
-        outcomes = write(repairs);
-      }
-      connection.dialect.unlockTable(connection, ledger.id);
-      return outcomes;
-    } catch (SQLException | RuntimeException e) {
-      // A rollback would not free a lock that belongs to the connection.
-      connection.close();
-      throw e;
-    }
-  }
-
   private List<Outcome> write(List<Repair> repairs) throws SQLException {
+    VerifiedTable.State state = lock.state();
+    Ledger ledger = lock.ledger();
     LedgerAudit audit = state.audit();
     List<Optional<List<@Nullable Object>>> keys =
         repairs.stream().map(repair -> rows.valuesOfKey(repair.key())).toList();
@@ -81,11 +57,12 @@ record RowRepair(
     List<Outcome> outcomes = new ArrayList<>();
     for (int i = 0; i < repairs.size(); i++) {
       List<@Nullable Object> key = keys.get(i).orElse(null);
-      if (key == null) {
-        outcomes.add(Outcome.REFUSED);
-      } else if (isOvertaken(
-          repairs.get(i), state.versionsOf(known.get(audit.nameOf(key)), ofTable))) {
+      LedgerEntry entry = key == null ? null : known.get(audit.nameOf(key));
+      if (isOvertaken(repairs.get(i), state.versionsOf(entry, ofTable))) {
         outcomes.add(Outcome.OVERTAKEN);
+      } else if (key == null || (entry != null && entry.waiting().isPresent())) {
+        // The job itself puts a waiting row back, with the user's own values, once it fits.
+        outcomes.add(Outcome.REFUSED);
       } else {
         writes.addAll(prepare(repairs.get(i), key, entries));
         outcomes.add(Outcome.REPAIRED);
@@ -95,8 +72,36 @@ record RowRepair(
     entries.keySet().removeAll(known.keySet());
     ledger.insert(entries, now);
     ledger.update(known, now);
-    rows.target().write(writes);
+    SqlError refusal = lock.connection().tryTo(() -> rows.target().write(writes)).orElse(null);
+    if (refusal != null && refusal.code() == ErrorCode.DUPLICATE_KEY) {
+      writeByMoving(writes);
+    } else if (refusal != null) {
+      throw new TransactionException(refusal);
+    }
     return outcomes;
+  }
+
+  /**
+   * Rows may have each other's values in a unique index, so all leave the table before any returns.
+   */
+  private void writeByMoving(List<RowWrite> writes) throws SQLException {
+    TargetTable target = rows.target();
+    List<TargetConnection.Action> returns = new ArrayList<>();
+    List<RowWrite> others = new ArrayList<>();
+    for (RowWrite write : writes) {
+      if (write instanceof RowWrite.Upsert update && update.existed()) {
+        BitSet unchanged = (BitSet) update.columns().clone();
+        unchanged.flip(0, update.values().size());
+        var saved = target.takeOut(update.values(), target.keptColumns(unchanged));
+        returns.add(() -> target.putBack(update.values(), saved.orElse(Map.of())));
+      } else {
+        others.add(write);
+      }
+    }
+    target.write(others);
+    for (TargetConnection.Action row : returns) {
+      row.run();
+    }
   }
 
   private static boolean isOvertaken(Repair repair, List<Long> now) {
@@ -109,7 +114,7 @@ record RowRepair(
   /** Brings the key's entry in line, and gives what that leaves to do to the table. */
   private List<RowWrite> prepare(
       Repair repair, List<@Nullable Object> key, Map<EntryName, LedgerEntry> entries) {
-    LedgerAudit audit = state.audit();
+    LedgerAudit audit = lock.state().audit();
     if (repair.row().length == 0) {
       audit.recordRemoval(entries, audit.nameOf(key));
       return List.of(new RowWrite.Delete(key));

@@ -128,14 +128,23 @@ record StoredColumn(String selected, Transfer transfer, Spelling spelling, Strin
     return new StoredColumn(selected, Transfer.TEXT, spelling, "");
   }
 
+  @Nullable Object value(ResultSet row, int index) throws SQLException {
+    return switch (transfer) {
+      case TEXT, BITS -> row.getString(index);
+      case BYTES -> row.getBytes(index);
+      case ANY -> row.getObject(index);
+    };
+  }
+
   @Nullable String read(ResultSet row, int index) throws SQLException {
-    Object value =
-        switch (transfer) {
-          case TEXT, BITS -> row.getString(index);
-          case BYTES -> row.getBytes(index);
-          case ANY -> row.getObject(index);
-        };
+    Object value = value(row, index);
     return value == null ? null : ValueText.of(value);
+  }
+
+  /** A condition with one parameter, under which the column has exactly this {@link #value}. */
+  String sameValue(Dialect dialect, Object value) {
+    boolean isFloat = spelling == Spelling.FLOAT || spelling == Spelling.DOUBLE;
+    return value instanceof String && !isFloat ? dialect.sameText(selected) : selected + " = ?";
   }
 
   /** What {@link #read} gives after this parameter was written, but for its spelling. */
@@ -154,36 +163,34 @@ record StoredColumn(String selected, Transfer transfer, Spelling spelling, Strin
    *
    * @param refused gets the place of each text that the type cannot hold
    */
-  void respell(TargetConnection connection, @Nullable String[] texts, IntConsumer refused) {
+  void respell(TargetConnection connection, @Nullable String[] texts, IntConsumer refused)
+      throws SQLException {
     if (!castTo.isEmpty() && Arrays.stream(texts).anyMatch(text -> text != null)) {
       cast(connection, texts, 0, texts.length, refused);
     }
   }
 
   private void cast(
-      TargetConnection connection,
-      @Nullable String[] texts,
-      int from,
-      int to,
-      IntConsumer refused) {
+      TargetConnection connection, @Nullable String[] texts, int from, int to, IntConsumer refused)
+      throws SQLException {
     String sql =
         "SELECT x::%s::text FROM unnest(?::text[]) WITH ORDINALITY u(x, n) ORDER BY n"
             .formatted(castTo);
     Object some = Arrays.copyOfRange(texts, from, to);
-    try {
-      List<String> cast =
-          connection.transact(() -> connection.query(sql, row -> row.getString(1), some));
+    List<String> cast = new ArrayList<>();
+    SqlError refusal =
+        connection
+            .tryTo(() -> cast.addAll(connection.query(sql, row -> row.getString(1), some)))
+            .orElse(null);
+    if (refusal == null) {
       System.arraycopy(cast.toArray(String[]::new), 0, texts, from, cast.size());
-    } catch (TransactionException e) {
-      if (e.kind() != ErrorKind.DATA) {
-        throw e;
-      }
-      if (to - from == 1) {
-        refused.accept(from);
-      } else {
-        cast(connection, texts, from, (from + to) / 2, refused);
-        cast(connection, texts, (from + to) / 2, to, refused);
-      }
+    } else if (refusal.code().kind() != ErrorKind.DATA) {
+      throw new TransactionException(refusal);
+    } else if (to - from == 1) {
+      refused.accept(from);
+    } else {
+      cast(connection, texts, from, (from + to) / 2, refused);
+      cast(connection, texts, (from + to) / 2, to, refused);
     }
   }
 }

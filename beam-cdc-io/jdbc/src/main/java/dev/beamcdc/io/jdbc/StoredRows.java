@@ -9,6 +9,7 @@ import dev.beamcdc.beam.verify.TablePlan;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.evolution.MergedColumns;
 import dev.beamcdc.change.ledger.LedgerAudit;
+import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.JsonValueReader;
@@ -21,17 +22,29 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a row the same texts whether it is read from the user's table or is yet to be written. */
+/**
+ * Gives a row the same texts whether it is read from the user's table or is yet to be written. The
+ * caller runs the transactions.
+ */
 final class StoredRows {
   private static final int FETCH_BYTES = 4 << 20;
   private static final int MOST_FETCHED_ROWS = 8192;
+
+  interface Reader {
+    /** The result is at that row. */
+    void read(Row row, ResultSet result) throws SQLException;
+  }
 
   private final TargetConnection connection;
   private final LedgerAudit audit;
@@ -52,7 +65,8 @@ final class StoredRows {
     this.fields = audit.table().layout().schema().columns();
     this.target = TargetTable.of(connection, place, audit.table());
     this.columns = StoredColumn.of(connection, place, target.columns());
-    this.shape = ComparedColumns.of(plan, audit, column -> true);
+    this.shape =
+        ComparedColumns.of(plan, audit, column -> target.columns().get(column).isWritable());
     this.compared =
         shape.compared().values().stream()
             .flatMap(List::stream)
@@ -70,25 +84,53 @@ final class StoredRows {
   }
 
   /** Fetches ever more rows at a time, as far as they are small. */
-  void scan(Consumer<Row> reader) throws SQLException {
+  void scan(Reader reader) throws SQLException {
     String selected =
         Arrays.stream(compared).mapToObj(i -> columns.get(i).selected()).collect(joining(", "));
-    long[] rowsAndBytes = {0, 0};
+    long[] count = {0};
+    long[] largest = {0};
     connection.stream(
         "SELECT " + (selected.isEmpty() ? "1" : selected) + " FROM " + table,
         result -> {
           Row row = read(result);
+          reader.read(row, result);
           long bytes = 1;
           for (String text : row.values()) {
             bytes += text == null ? 0 : text.length();
           }
           // A large row is remembered for some thousands of rows.
-          rowsAndBytes[1] = Math.max(bytes, rowsAndBytes[1] - rowsAndBytes[1] / 1024);
-          long most = Math.min(++rowsAndBytes[0], FETCH_BYTES / rowsAndBytes[1] + 1);
+          largest[0] = Math.max(bytes, largest[0] - largest[0] / 1024);
+          long most = Math.min(++count[0], FETCH_BYTES / largest[0] + 1);
           result.setFetchSize((int) Math.min(most, MOST_FETCHED_ROWS));
-          reader.accept(row);
           return row;
         });
+  }
+
+  /** A scanned row as the driver gives it, for {@link #deleteEqual}. */
+  List<@Nullable Object> storedValues(ResultSet result) throws SQLException {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int i = 0; i < compared.length; i++) {
+      values.add(columns.get(compared[i]).value(result, i + 1));
+    }
+    return values;
+  }
+
+  /** Returns how many rows it deleted. */
+  int deleteEqual(List<@Nullable Object> storedValues, long limit) throws SQLException {
+    StringJoiner condition = new StringJoiner(" AND ");
+    List<Object> parameters = new ArrayList<>();
+    for (int i = 0; i < compared.length; i++) {
+      StoredColumn column = columns.get(compared[i]);
+      Object value = storedValues.get(i);
+      if (value == null) {
+        condition.add(column.selected() + " IS NULL");
+      } else {
+        condition.add(column.sameValue(connection.dialect, value));
+        parameters.add(value);
+      }
+    }
+    return connection.update(
+        connection.dialect.deleteSome(table, condition.toString(), limit), parameters.toArray());
   }
 
   private Row read(ResultSet result) throws SQLException {
@@ -122,7 +164,7 @@ final class StoredRows {
     return values;
   }
 
-  List<Optional<Row>> convert(ChangeBatch batch, Consumer<String> refused) {
+  List<Optional<Row>> convert(ChangeBatch batch, Consumer<String> refused) throws SQLException {
     MergedColumns merged = ComparedColumns.columnsOf(audit, batch.sourceTable(), batch.schema());
     List<@Nullable List<@Nullable Object>> rows = new ArrayList<>(batch.size());
     for (int row = 0; row < batch.size(); row++) {
@@ -136,10 +178,23 @@ final class StoredRows {
     return spell(rows, refused);
   }
 
-  /** A row that is null, or that the server refuses, gives nothing. */
-  List<Optional<Row>> spell(
-      List<? extends @Nullable List<@Nullable Object>> given, Consumer<String> refused) {
-    List<@Nullable List<@Nullable Object>> rows = new ArrayList<>(given);
+  /** In a table without a key, each entry has its row's values. */
+  Map<LedgerEntry, Row> rowsOf(Collection<LedgerEntry> entries) throws SQLException {
+    List<LedgerEntry> listed = List.copyOf(entries);
+    List<@Nullable List<@Nullable Object>> values = new ArrayList<>();
+    listed.forEach(entry -> values.add(entry.equalRows().map(it -> it.values()).orElse(null)));
+    List<Optional<Row>> spelled = spell(values, reason -> {});
+    Map<LedgerEntry, Row> rows = new LinkedHashMap<>();
+    for (int i = 0; i < listed.size(); i++) {
+      LedgerEntry entry = listed.get(i);
+      spelled.get(i).ifPresent(row -> rows.put(entry, row));
+    }
+    return rows;
+  }
+
+  /** A row that is null, or that the server refuses, becomes null and gives nothing. */
+  private List<Optional<Row>> spell(
+      List<@Nullable List<@Nullable Object>> rows, Consumer<String> refused) throws SQLException {
     @Nullable String[][] texts = new String[fields.size()][rows.size()];
     for (int row = 0; row < rows.size(); row++) {
       List<@Nullable Object> values = rows.get(row);

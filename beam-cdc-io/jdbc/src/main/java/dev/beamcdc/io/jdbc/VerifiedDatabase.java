@@ -4,12 +4,11 @@ import dev.beamcdc.beam.verify.SinkTable;
 import dev.beamcdc.beam.verify.SinkTables;
 import dev.beamcdc.beam.verify.TablePlan;
 import dev.beamcdc.beam.verify.UnverifiableException;
-import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.types.ValueException;
 import java.time.Duration;
 
 /** The sink's database, as a verification sees it. */
-record VerifiedDatabase(Endpoint endpoint) implements SinkTables {
+record VerifiedDatabase(Endpoint endpoint, SinkSettings settings) implements SinkTables {
   /** Somebody is waiting for the answer, so a long outage is not sat out. */
   private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(30);
 
@@ -20,11 +19,9 @@ record VerifiedDatabase(Endpoint endpoint) implements SinkTables {
       @Override
       public SinkTable open(TablePlan plan) {
         try {
-          return VerifiedTable.open(connection, plan);
+          return new VerifiedTable(connection, plan, settings);
         } catch (ValueException e) {
           throw new UnverifiableException(e.getMessage());
-        } catch (TransactionException e) {
-          throw new ChangeException(e.code(), endpoint + ": " + e.getMessage());
         }
       }
 

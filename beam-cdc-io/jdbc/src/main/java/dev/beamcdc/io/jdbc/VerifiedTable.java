@@ -7,11 +7,11 @@ import dev.beamcdc.beam.verify.SinkTable;
 import dev.beamcdc.beam.verify.TablePlan;
 import dev.beamcdc.beam.verify.UnverifiableException;
 import dev.beamcdc.change.ChangeBatch;
+import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerAudit;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.LedgerTable;
-import dev.beamcdc.change.ledger.RowCount;
 import dev.beamcdc.error.ErrorCode;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +24,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A user's table and its ledger, as a verification reads them. It takes no lock but to repair. */
@@ -54,15 +56,25 @@ final class VerifiedTable implements SinkTable {
 
   private final TargetConnection connection;
   private final TablePlan plan;
+  private final SinkSettings settings;
+  private final List<String> place;
   private final Ledger ledger;
   private final StoredRows rows;
   private State state;
 
-  private VerifiedTable(TargetConnection connection, TablePlan plan, Ledger ledger) {
+  VerifiedTable(TargetConnection connection, TablePlan plan, SinkSettings settings) {
     this.connection = connection;
     this.plan = plan;
-    this.ledger = ledger;
-    this.state = State.of(settledHeader(connection, ledger), plan);
+    this.settings = settings;
+    this.place = connection.dialect.placeOf(plan.target());
+    this.ledger = new Ledger(connection, place);
+    if (transact(() -> connection.dialect.describe(connection, place)).isEmpty()) {
+      throw new UnverifiableException("the sink has no such table");
+    }
+    if (!transact(() -> Ledger.exists(connection))) {
+      throw unwritten();
+    }
+    this.state = State.of(settledHeader(), plan);
     LedgerAudit audit = state.audit();
     if (!audit.table().id().equals(plan.target())) {
       throw new UnverifiableException("its place in the sink is taken by " + audit.table().id());
@@ -72,26 +84,17 @@ final class VerifiedTable implements SinkTable {
         throw new UnverifiableException("the load of " + shard.source() + " has not ended");
       }
     }
-    this.rows = transact(connection, () -> new StoredRows(connection, plan, audit));
+    this.rows = transact(() -> new StoredRows(connection, plan, audit));
   }
 
-  static VerifiedTable open(TargetConnection connection, TablePlan plan) {
-    List<String> place = connection.dialect.placeOf(plan.target());
-    if (connection.transact(() -> connection.dialect.describe(connection, place)).isEmpty()) {
-      throw new UnverifiableException("the sink has no such table");
-    }
-    return new VerifiedTable(connection, plan, new Ledger(connection, place));
+  private static UnverifiableException unwritten() {
+    return new UnverifiableException("no job has written the sink's table");
   }
 
-  private static Ledger.Header settledHeader(TargetConnection connection, Ledger ledger) {
+  private Ledger.Header settledHeader() {
     long start = System.nanoTime();
     while (System.nanoTime() - start < UPKEEP_WAIT.toNanos()) {
-      Ledger.Header header =
-          connection
-              .transact(
-                  () ->
-                      Ledger.exists(connection) ? ledger.header() : Optional.<Ledger.Header>empty())
-              .orElseThrow(() -> new UnverifiableException("no job has written the sink's table"));
+      Ledger.Header header = transact(ledger::header).orElseThrow(VerifiedTable::unwritten);
       if (header.unfinished() == null) {
         return header;
       }
@@ -100,20 +103,26 @@ final class VerifiedTable implements SinkTable {
     throw new UnverifiableException("a load, a truncate or a change of columns has not ended");
   }
 
-  private static <T> T transact(TargetConnection connection, TargetConnection.Work<T> work) {
+  private <T> T transact(TargetConnection.Work<T> work) {
+    return explained(() -> connection.transact(work));
+  }
+
+  private <T> T explained(Supplier<T> transactions) {
     try {
-      return connection.transact(work);
+      return transactions.get();
     } catch (TransactionException e) {
       if (e.code() == ErrorCode.TABLE_CHANGED) {
-        throw new UnverifiableException("the sink's table lacks a column that the job has written");
+        throw new UnverifiableException("the sink lacks a column that the job has written");
       }
-      throw e;
+      throw new ChangeException(
+          e.code(),
+          "table %s, %s: %s".formatted(plan.target(), connection.dialect.name(), e.getMessage()));
     }
   }
 
   /** Takes the ledger's latest state, and returns whether that is the one that it had. */
   private boolean refresh() {
-    Ledger.Header header = settledHeader(connection, ledger);
+    Ledger.Header header = settledHeader();
     if (Arrays.equals(header.state(), state.bytes())) {
       return true;
     }
@@ -135,14 +144,21 @@ final class VerifiedTable implements SinkTable {
     if (!state.audit().hasKeysOf(batch)) {
       throw new UnverifiableException("its key was edited, and the job has not loaded it since");
     }
-    return rows.convert(batch, refused);
+    List<String> reasons = new ArrayList<>();
+    List<Optional<Row>> converted =
+        transact(
+            () -> {
+              reasons.clear();
+              return rows.convert(batch, reasons::add);
+            });
+    reasons.forEach(refused);
+    return converted;
   }
 
   @Override
   public void scan(Consumer<Row> reader) {
     var started = new AtomicBoolean();
     transact(
-        connection,
         () -> {
           if (started.get()) {
             // Another attempt would give rows twice.
@@ -151,7 +167,7 @@ final class VerifiedTable implements SinkTable {
                 "the connection to the sink was lost while reading " + plan.target());
           }
           rows.scan(
-              row -> {
+              (row, result) -> {
                 started.set(true);
                 reader.accept(row);
               });
@@ -166,7 +182,7 @@ final class VerifiedTable implements SinkTable {
     List<EntryName> known = names.stream().flatMap(Optional::stream).toList();
     Map<EntryName, byte[]> entries;
     do {
-      entries = connection.transact(() -> ledger.read(known));
+      entries = transact(() -> ledger.read(known));
     } while (!refresh());
     long ofTable = state.version();
     List<Version> versions = new ArrayList<>();
@@ -205,33 +221,17 @@ final class VerifiedTable implements SinkTable {
     }
   }
 
-  /** In a table without a key, each entry has its row's values. */
   private void scanEntries(BiConsumer<LedgerEntry, Row> reader) {
     Map<EntryName, LedgerEntry> page = page(null);
     while (!page.isEmpty()) {
-      List<LedgerEntry> entries = new ArrayList<>();
-      List<List<@Nullable Object>> values = new ArrayList<>();
-      for (LedgerEntry entry : page.values()) {
-        entry
-            .equalRows()
-            .map(RowCount::values)
-            .ifPresent(
-                row -> {
-                  entries.add(entry);
-                  values.add(row);
-                });
-      }
-      List<Optional<Row>> spelled = rows.spell(values, reason -> {});
-      for (int i = 0; i < entries.size(); i++) {
-        LedgerEntry entry = entries.get(i);
-        spelled.get(i).ifPresent(row -> reader.accept(entry, row));
-      }
+      var entries = page.values();
+      transact(() -> rows.rowsOf(entries)).forEach(reader);
       page = page(Iterables.getLast(page.keySet()));
     }
   }
 
   private Map<EntryName, LedgerEntry> page(@Nullable EntryName after) {
-    return connection.transact(() -> ledger.page(state.audit().table(), after));
+    return transact(() -> ledger.page(state.audit().table(), after));
   }
 
   @Override
@@ -241,6 +241,17 @@ final class VerifiedTable implements SinkTable {
 
   @Override
   public List<Outcome> repair(List<Repair> repairs) {
-    return new RowRepair(connection, ledger, state, rows).repair(repairs);
+    return explained(() -> new RowRepair(lock(), rows).repair(repairs));
+  }
+
+  @Override
+  public List<Outcome> repairCounts(List<Long> wanted, ToIntFunction<Row> placeOf) {
+    return explained(() -> new EqualRowsRepair(lock(), rows, wanted, placeOf).repair());
+  }
+
+  private RepairLock lock() {
+    TableConstraints constraints =
+        transact(() -> TableConstraints.of(connection, place, state.audit().table(), settings));
+    return new RepairLock(connection, ledger, state, constraints);
   }
 }

@@ -115,7 +115,7 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
 
   @Override
   public SinkTables tablesToVerify() {
-    return new VerifiedDatabase(endpoint);
+    return new VerifiedDatabase(endpoint, settings);
   }
 
   @Override
