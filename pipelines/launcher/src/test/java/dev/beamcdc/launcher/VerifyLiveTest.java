@@ -30,7 +30,7 @@ class VerifyLiveTest {
         - source-table: carts
           projection: \\*, __data_event_type__ AS kind
           converter-after-transform: SOFT_DELETE
-        - source-table: history
+        - source-table: history, pages
       """;
   private static final String CHECKPOINTS = "--checkpointingInterval=300";
 
@@ -46,15 +46,20 @@ class VerifyLiveTest {
         "INSERT INTO items VALUES (101, 1, 'a'), (102, 2, 'b'), (103, 3, 'c')",
         "CREATE TABLE carts (id int PRIMARY KEY, n int)",
         "INSERT INTO carts VALUES (1, 1), (2, 2)",
-        "CREATE TABLE history (n int)");
+        "CREATE TABLE history (n int)",
+        "CREATE TABLE pages (id int PRIMARY KEY, hits int, body text)",
+        "INSERT INTO pages VALUES (1, 0, '')");
     if (vendor.equals("postgres")) {
-      copy.source.execute("ALTER TABLE history REPLICA IDENTITY FULL");
+      copy.source.execute(
+          "ALTER TABLE history REPLICA IDENTITY FULL",
+          "ALTER TABLE pages ALTER body SET STORAGE EXTERNAL",
+          "UPDATE pages SET body = repeat('b', 10000)");
     }
     try (var job = new LaunchedJob(folder, copy.yaml("initial", RULES), Duration.ofMinutes(4))) {
       job.start(LaunchedJob.today(), "--parallelism=1", CHECKPOINTS);
       job.await(1000, () -> copy.tryToVerify().status() == 0);
       copy.source.execute("DELETE FROM carts WHERE id = 1");
-      underWrites(this::findsOnlyWhatIsWrong);
+      underWrites(() -> findsOnlyWhatIsWrong(vendor.equals("postgres")));
       job.await(200, this::isEqualBySql);
       givesUpOnAJobThatIsStuck();
 
@@ -72,7 +77,11 @@ class VerifyLiveTest {
     }
   }
 
-  private void findsOnlyWhatIsWrong() {
+  /** PostgreSQL leaves a long text out of updates, so the job's writes do not mend it. */
+  private void findsOnlyWhatIsWrong(boolean leavesBodyOut) {
+    if (leavesBodyOut) {
+      copy.sink.execute("UPDATE pages SET body = 'wrong'");
+    }
     copy.sink.execute(
         "UPDATE items SET n = 9 WHERE id = 101",
         "DELETE FROM items WHERE id = 102",
@@ -83,7 +92,9 @@ class VerifyLiveTest {
         report,
         allOf(
             containsString("1 missing, 1 extra, 1 differing, 3 repaired"),
-            containsString("Tables: 1 equal, 2 repaired.")));
+            containsString(leavesBodyOut ? "1 equal, 3 repaired." : "2 equal, 2 repaired.")));
+    String body = "SELECT body FROM pages";
+    assertEquals(copy.source.query(body), copy.sink.query(body));
   }
 
   private void givesUpOnAJobThatIsStuck() throws SQLException {
@@ -138,6 +149,7 @@ class VerifyLiveTest {
               try (Connection connection = copy.source.connect();
                   Statement statement = connection.createStatement()) {
                 while (!done.get()) {
+                  statement.execute("UPDATE pages SET hits = hits + 1");
                   int id = random.nextInt(40);
                   statement.execute("DELETE FROM items WHERE id = " + id);
                   if (random.nextBoolean()) {

@@ -1,6 +1,5 @@
 package dev.beamcdc.launcher.run;
 
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import dev.beamcdc.beam.ApplyRules;
@@ -18,18 +17,16 @@ import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.launcher.config.DeadLetterFolder;
 import dev.beamcdc.launcher.config.MetricsSettings;
 import dev.beamcdc.launcher.config.PipelineFile;
+import dev.beamcdc.launcher.config.RunnerChoice;
 import dev.beamcdc.launcher.config.UdfDebugging;
 import dev.beamcdc.launcher.config.UserJars;
 import dev.beamcdc.launcher.console.Console;
 import dev.beamcdc.launcher.failure.UsageException;
 import dev.beamcdc.launcher.monitor.JobMonitor;
 import dev.beamcdc.runners.Profile;
-import dev.beamcdc.runners.Staging;
-import dev.beamcdc.syntax.NearestName;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,9 +49,6 @@ import picocli.CommandLine.Unmatched;
     description = "Run a pipeline file, and show what became of each table's changes.",
     footer = "Any other --name=value is a Beam pipeline option.")
 public final class RunCommand implements Callable<Integer> {
-  /** More tasks only make a small job start more slowly, and a large job sets its parallelism. */
-  private static final int MAX_DEFAULT_PARALLELISM = 4;
-
   // A checkpoint finds its steps by these names, so they must stay.
   private static final String SOURCE = "Source";
   private static final String RULES = "Rules";
@@ -88,7 +82,7 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   private int run() {
-    Profile profile = profile();
+    Profile profile = RunnerChoice.profile(profileName);
     Supplier<PipelineFile> loaded =
         PipelineFile.load(path, console.variables(), profile.mayShareFolders());
     Supplier<PipelineFile> files = () -> debugging.applyTo(loaded.get());
@@ -215,17 +209,6 @@ public final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private Profile profile() {
-    List<String> names = Arrays.stream(Profile.values()).map(Profile::toString).toList();
-    return Profile.named(profileName)
-        .orElseThrow(
-            () ->
-                new UsageException(
-                    "the profile must be one of "
-                        + String.join(", ", names)
-                        + NearestName.hint(profileName, names)));
-  }
-
   private PipelineOptions options(Profile profile, PipelineFile file) {
     for (String option : beamOptions) {
       if (!option.startsWith("--")) {
@@ -235,29 +218,17 @@ public final class RunCommand implements Callable<Integer> {
                 + "'; run takes one file, and Beam options in the form --name=value");
       }
     }
-    int localParallelism =
-        Math.min(MAX_DEFAULT_PARALLELISM, Runtime.getRuntime().availableProcessors());
-    try {
-      PipelineOptions options =
-          profile.isRemote() && file.parallelism().isEmpty()
-              ? profile.options(beamOptions)
-              : profile.options(file.parallelism().orElse(localParallelism), beamOptions);
-      if (beamOptions.stream().noneMatch(option -> option.startsWith("--jobName="))) {
-        // A remote job needs a stable name, by which the next launch finds it.
-        file.name()
-            .or(
-                () ->
-                    Optional.of(MoreFiles.getNameWithoutExtension(path))
-                        .filter(name -> profile.isRemote()))
-            .map(profile::jobName)
-            .ifPresent(options::setJobName);
-      }
-      Staging.addJars(options, jars.paths());
-      return options;
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(
-          requireNonNull(e.getMessage())
-              .replaceFirst("Class .* missing a property named '", "unknown option '--"));
+    PipelineOptions options = RunnerChoice.options(profile, file, beamOptions, jars);
+    if (beamOptions.stream().noneMatch(option -> option.startsWith("--jobName="))) {
+      // A remote job needs a stable name, by which the next launch finds it.
+      file.name()
+          .or(
+              () ->
+                  Optional.of(MoreFiles.getNameWithoutExtension(path))
+                      .filter(name -> profile.isRemote()))
+          .map(profile::jobName)
+          .ifPresent(options::setJobName);
     }
+    return options;
   }
 }

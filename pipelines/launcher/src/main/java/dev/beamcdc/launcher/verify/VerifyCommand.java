@@ -5,10 +5,12 @@ import dev.beamcdc.beam.verify.VerifiableSource;
 import dev.beamcdc.beam.verify.Verification;
 import dev.beamcdc.change.TablePattern;
 import dev.beamcdc.launcher.config.PipelineFile;
+import dev.beamcdc.launcher.config.RunnerChoice;
 import dev.beamcdc.launcher.config.UserJars;
 import dev.beamcdc.launcher.console.Console;
 import dev.beamcdc.launcher.console.Printer;
 import dev.beamcdc.launcher.failure.UsageException;
+import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.SourceText;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,7 +96,10 @@ public final class VerifyCommand implements Callable<Integer> {
       verification.withRepair();
     }
     if (profile != null) {
-      var runner = VerifyRunner.of(console, profile, file.parallelism(), beamOptions, jars.paths());
+      Profile chosen = RunnerChoice.profile(profile);
+      var runner =
+          new VerifyRunner(
+              console, chosen, () -> RunnerChoice.options(chosen, file, beamOptions, jars));
       verification.withRunner(runner::newPipeline, runner::run);
     }
     Verification.Result result = verification.withProgress(console.err()::println).run();
