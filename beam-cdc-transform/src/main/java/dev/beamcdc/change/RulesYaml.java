@@ -77,6 +77,13 @@ public final class RulesYaml {
     return rules;
   }
 
+  /** Reads the routes alone, which needs no UDF's jar and no model's key. */
+  public static Rules readRoutes(YamlMap file) {
+    file.allowOnly(BLOCKS);
+    file.block("pipeline").ifPresent(block -> ConfigOption.checkKeys(block, PipelineBlock.OPTIONS));
+    return Rules.of().withRoutes(RoutesYaml.read(file));
+  }
+
   private static Optional<TransformRule> transform(YamlMap entry) {
     entry.allowOnly(RULE_KEYS);
     entry.require("source-table");

@@ -18,13 +18,13 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 
 /** Statuses and requests as channels store them. Later releases must read what this one writes. */
-public final class ControlJson {
+final class ControlJson {
   private static final int VERSION = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private ControlJson() {}
 
-  public static String write(JobStatus status) {
+  static String write(JobStatus status) {
     ObjectNode json = JSON.createObjectNode().put("version", VERSION);
     json.put("reportedAt", status.reportedAt().toString());
     json.put("state", status.state().name());
@@ -46,7 +46,7 @@ public final class ControlJson {
     return json.toString();
   }
 
-  public static String write(ReloadRequest request) {
+  static String write(ReloadRequest request) {
     return JSON.createObjectNode()
         .put("version", VERSION)
         .put("id", request.id())
@@ -59,7 +59,7 @@ public final class ControlJson {
    *
    * @throws CdcException if it is damaged, or from a later release
    */
-  public static JobStatus readStatus(String text) {
+  static JobStatus readStatus(String text) {
     return read(text, "the job's status", ControlJson::status);
   }
 
@@ -68,7 +68,7 @@ public final class ControlJson {
    *
    * @throws CdcException if it is damaged, or from a later release
    */
-  public static ReloadRequest readRequest(String text) {
+  static ReloadRequest readRequest(String text) {
     return read(
         text,
         "a request",

@@ -3,6 +3,7 @@ package dev.beamcdc.beam.control;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.beamcdc.annotation.Internal;
 import dev.beamcdc.error.CdcException;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import org.slf4j.LoggerFactory;
  * A job's end of its channels: publishes its status every second, and hands it requests. Each place
  * has a thread of its own, so one that hangs holds up neither the others nor the job.
  */
+@Internal
 public final class StatusReporter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StatusReporter.class);
 

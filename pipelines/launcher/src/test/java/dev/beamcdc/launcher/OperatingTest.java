@@ -1,5 +1,6 @@
 package dev.beamcdc.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -11,9 +12,16 @@ import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.stringContainsInOrder;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.io.testdb.Database;
 import dev.beamcdc.io.testdb.DatabaseServer;
+import dev.beamcdc.launcher.config.PipelineFile;
+import dev.beamcdc.launcher.console.Console;
+import dev.beamcdc.syntax.yaml.Variables;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -21,6 +29,9 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -197,8 +208,17 @@ class OperatingTest {
     }
   }
 
+  private static String retireAtTerminal(OperatedJob job, String answer) {
+    var screen = new ByteArrayOutputStream();
+    var out = new PrintStream(screen, true, UTF_8);
+    var in = new ByteArrayInputStream(answer.getBytes(UTF_8));
+    BeamCdc.execute(
+        new Console(in, out, out, new Variables(Map.of()), true), "retire", job.file().toString());
+    return screen.toString(UTF_8);
+  }
+
   @Test
-  void aPublicationThatTheUserNamedStays() throws IOException {
+  void retireAsksAtATerminalAndLeavesAPublicationThatTheUserNamed() throws IOException {
     DatabaseServer server = DatabaseServer.postgres();
     Database source = withItems(server);
     source.execute("CREATE PUBLICATION shared");
@@ -207,10 +227,45 @@ class OperatingTest {
         OperatedJob.source(server, source)
             + "  debezium.publication.name: shared\nsink: {type: values}";
 
+    OperatedJob job = elsewhere("named", yaml);
+
+    assertThat(retireAtTerminal(job, "n\n"), stringContainsInOrder("Retire it?", "Nothing was"));
     assertThat(
-        elsewhere("named", yaml).call(0, "retire"),
+        retireAtTerminal(job, "Y\r\n"),
         stringContainsInOrder("replication slot", "leaves the publication shared", "is retired"));
     assertThat(source.query("SELECT pubname FROM pg_publication").toString(), is("[[shared]]"));
+  }
+
+  @Test
+  void aJobThatFellSilentOnAClusterIsRetiredOnlyByForce() throws IOException {
+    DatabaseServer server = DatabaseServer.mariadb();
+    String yaml =
+        OperatedJob.source(server, withItems(server))
+            + """
+            sink: {type: file, path: out}
+            transform: [{source-table: items, projection: 'id, mask(v, ''${NOT_SET}'') AS v'}]
+            pipeline: {user-defined-function: [{name: mask, classpath: in.a.jar.NotGiven}]}
+            """;
+    OperatedJob job = elsewhere("silent", yaml);
+    PipelineFile.loadWithoutTransforms(job.file(), new Variables(Map.of()))
+        .control()
+        .places()
+        .get(1)
+        .publish(
+            new JobStatus(
+                Instant.now().minusSeconds(600),
+                JobStatus.State.RUNNING,
+                Optional.empty(),
+                Duration.ZERO,
+                Optional.empty(),
+                OptionalLong.empty(),
+                List.of()));
+
+    assertThat(job.call(0, "status"), stringContainsInOrder("silent since", "10 min ago"));
+    assertThat(job.call(0, "reload", "--table=items"), containsString("when it is back"));
+    assertThat(job.call(1, "retire"), containsString("add --force"));
+    job.call(0, "retire", "--force");
+    assertThat(job.state(), is("not_found"));
   }
 
   @Test

@@ -74,8 +74,8 @@ final class CaptureSource extends UnboundedSource<CapturedChanges, CaptureCheckp
         new Capture(
             job,
             SourceDatabases::connect,
+            SecretSettings.get(options, number, Stored.class).control(),
             checkpoint == null ? CaptureProgress.NONE : checkpoint.progress());
-    capture.report(SecretSettings.get(options, number, Stored.class).control());
     return new CaptureReader(capture, job.sinkForgets() ? InFlightLimit.forThisHeap() : null);
   }
 

@@ -101,15 +101,21 @@ class ControlTest {
   }
 
   @Test
-  void aLoadThatWaitsForAnOldTransactionSaysSo() throws IOException, SQLException {
+  void aSlotOrALoadThatWaitsForAnOldTransactionSaysSo() throws IOException, SQLException {
     SourceFixture shop = shop(Vendor.POSTGRES);
-    try (var job = new Follower(shop.read("items").withControl(channel())).untilStreaming();
+    String cause = "an old transaction on the source to end";
+    try (var job = new Follower(shop.read("items").withControl(channel()));
         Connection old = shop.database().connect();
         Statement statement = old.createStatement()) {
       old.setAutoCommit(false);
+      statement.execute("INSERT INTO others VALUES (1)");
+      job.until(reports(it -> waitsFor(it, cause)));
+      old.commit();
+      job.until(reports(it -> isPast(it, Instant.EPOCH) && it.waitingFor().isEmpty()));
+
       statement.execute("INSERT INTO items VALUES (4, 'd')");
       channel().request(ReloadRequest.of("items"));
-      job.until(reports(it -> waitsFor(it, "an old transaction on the source to end")));
+      job.until(reports(it -> waitsFor(it, cause)));
       assertEquals(TableStatus.Phase.LOADING, status().tables().get(0).phase());
     }
   }

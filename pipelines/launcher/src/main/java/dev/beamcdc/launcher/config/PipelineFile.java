@@ -55,8 +55,25 @@ public record PipelineFile(
     ConfigFile loaded = ConfigFile.load(path);
     return () ->
         loaded
-            .read(variables, file -> read(file, path, loaded.folder(), allowsLocalPaths))
+            .read(
+                variables,
+                file ->
+                    read(
+                        file,
+                        RulesYaml.readComplete(file),
+                        path,
+                        loaded.folder(),
+                        allowsLocalPaths))
             .orElseThrow();
+  }
+
+  /** For a command that only has to find the job. Its rules are the routes alone. */
+  public static PipelineFile loadWithoutTransforms(Path path, Variables variables) {
+    ConfigFile loaded = ConfigFile.load(path);
+    return loaded
+        .read(
+            variables, file -> read(file, RulesYaml.readRoutes(file), path, loaded.folder(), true))
+        .orElseThrow();
   }
 
   PipelineFile withRules(Rules other) {
@@ -121,8 +138,7 @@ public record PipelineFile(
 
   /** Empty only if a mistake was noted in the file. */
   private static Optional<PipelineFile> read(
-      YamlMap file, Path path, Path folder, boolean allowsLocalPaths) {
-    Rules rules = RulesYaml.readComplete(file);
+      YamlMap file, Rules rules, Path path, Path folder, boolean allowsLocalPaths) {
     List<WorkerAccess> sinkAccess =
         connector(file, "sink", folder, Optional.empty())
             .map(Connectors::sinkAccess)

@@ -62,7 +62,7 @@ public final class ReloadCommand implements Callable<Integer> {
   public Integer call() {
     String tables = String.join(",", patterns);
     TablePattern pattern = TablePattern.parse(SourceText.of("--table", tables));
-    PipelineFile file = PipelineFile.load(path, console.variables()).get();
+    PipelineFile file = PipelineFile.loadWithoutTransforms(path, console.variables());
     LiveSource source = reloadable(file);
     FoundJob job = FoundJob.of(file, file.control().read());
     List<String> matched = match(pattern, job, source);
@@ -94,13 +94,18 @@ public final class ReloadCommand implements Callable<Integer> {
     return live;
   }
 
-  /** A running job knows its tables. One that is stopped will take those that the source has. */
+  /**
+   * A stopped job may find more tables than it last reported, and only then is its source asked.
+   */
   private List<String> match(TablePattern pattern, FoundJob job, LiveSource source) {
-    Optional<List<TableStatus>> known =
-        job.liveStatus().map(JobStatus::tables).filter(it -> !it.isEmpty());
+    Collection<TableId> reported = tablesOf(job.status()).stream().map(TableStatus::table).toList();
+    boolean suffices =
+        (job.liveStatus().isPresent() && !reported.isEmpty())
+            || pattern.alternatives().stream()
+                .allMatch(it -> reported.stream().anyMatch(it::matches));
     Collection<TableId> captured =
-        known.isPresent()
-            ? known.get().stream().map(TableStatus::table).toList()
+        suffices
+            ? reported
             : ((CatalogSource) source.forJob(Rules.of(), Optional.empty(), true)).tables().keySet();
     for (TablePattern one : pattern.alternatives()) {
       if (captured.stream().noneMatch(one::matches)) {
@@ -108,7 +113,7 @@ public final class ReloadCommand implements Callable<Integer> {
       }
     }
     List<TableId> matched = new ArrayList<>(captured.stream().filter(pattern::matches).toList());
-    for (TableStatus table : known.orElse(List.of())) {
+    for (TableStatus table : tablesOf(job.liveStatus())) {
       if (table.phase() == TableStatus.Phase.HELD && matched.remove(table.table())) {
         Printer.of(console)
             .line(
@@ -119,6 +124,10 @@ public final class ReloadCommand implements Callable<Integer> {
       throw new UsageException("a table that is held back is loaded once the cause is gone");
     }
     return matched.stream().map(TableId::toString).toList();
+  }
+
+  private static List<TableStatus> tablesOf(Optional<JobStatus> status) {
+    return status.map(JobStatus::tables).orElse(List.of());
   }
 
   private static UsageException unmatched(List<String> parts, Collection<TableId> captured) {

@@ -3,11 +3,13 @@ package dev.beamcdc.launcher.operate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.beamcdc.beam.connector.InspectableSink;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.ControlChannels;
 import dev.beamcdc.beam.control.ControlledSource;
 import dev.beamcdc.beam.control.ControlledSource.Resource;
 import dev.beamcdc.beam.control.ControlledSource.Use;
+import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.launcher.config.PipelineFile;
@@ -31,6 +33,8 @@ import picocli.CommandLine.Parameters;
     name = "retire",
     description = "Remove a stopped job's slot, publication and state. The sink's rows stay.")
 public final class RetireCommand implements Callable<Integer> {
+  private static final String IF_SURE = "If you know that it has ended, add --force.";
+
   private final Console console;
 
   @Parameters(paramLabel = "FILE", description = "The job's pipeline file.")
@@ -42,7 +46,9 @@ public final class RetireCommand implements Callable<Integer> {
   @Option(names = "--dry-run", description = "Only show what would be removed.")
   boolean dryRun;
 
-  @Option(names = "--force", description = "Go on although the source or sink cannot be asked.")
+  @Option(
+      names = "--force",
+      description = "Go on although the job is silent, or its source or sink cannot be asked.")
   boolean force;
 
   /**
@@ -63,7 +69,7 @@ public final class RetireCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    PipelineFile file = PipelineFile.load(path, console.variables()).get();
+    PipelineFile file = PipelineFile.loadWithoutTransforms(path, console.variables());
     Printer out = Printer.of(console);
     Remains remains = find(file, out);
     List<String> removals = describe(remains, file);
@@ -78,6 +84,14 @@ public final class RetireCommand implements Callable<Integer> {
       return ExitCode.OK;
     }
     out.line("The job can never resume after that. The sink keeps its rows.");
+    if (file.sink() instanceof KeyedSink sink
+        && sink.isKeyed()
+        && !(sink instanceof InspectableSink)) {
+      out.line(
+          Printer.Style.YELLOW,
+          "Only this job's state knows which keys it has sent. A new job could not delete those,"
+              + " so give it new topics.");
+    }
     if (dryRun) {
       return ExitCode.OK;
     }
@@ -99,6 +113,12 @@ public final class RetireCommand implements Callable<Integer> {
     FoundJob job = FoundJob.of(file, file.control().readAll());
     if (job.state() == FoundJob.State.RUNNING) {
       throw running("");
+    }
+    if (job.state() == FoundJob.State.SILENT && !force) {
+      throw new CdcException(
+          ErrorCode.LOCK_CONFLICT,
+          "the job fell silent at %s without stopping, and its cluster may start it again. %s"
+              .formatted(job.status().orElseThrow().reportedAt(), IF_SURE));
     }
     job.reading().failures().forEach(failure -> unreachable(failure, out));
     Optional<ControlledSource> source = Optional.empty();
@@ -134,8 +154,8 @@ public final class RetireCommand implements Callable<Integer> {
       throw new CdcException(
           failure.code(),
           failure.getMessage()
-              + "\nIt cannot be asked whether the job runs. If you know that it does not, add"
-              + " --force to remove the rest.");
+              + "\nWithout an answer it is not known whether the job runs. "
+              + IF_SURE);
     }
     out.line(Printer.Style.YELLOW, "Leaving what is out of reach: " + failure.getMessage());
   }

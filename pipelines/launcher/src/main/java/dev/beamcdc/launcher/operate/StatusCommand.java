@@ -42,7 +42,7 @@ public final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    PipelineFile file = PipelineFile.load(path, console.variables()).get();
+    PipelineFile file = PipelineFile.loadWithoutTransforms(path, console.variables());
     FoundJob job = FoundJob.of(file, file.control().read());
     job.reading().failures().forEach(failure -> problems.add(failure.getMessage()));
     var report = new StatusReport(job, retainedLog(file, job), requests(job), problems);

@@ -28,7 +28,8 @@ public final class Capture implements AutoCloseable {
   private final BlockingQueue<Delivery> deliveries = new ArrayBlockingQueue<>(2);
   private final CaptureStatus status;
   private final CaptureMetrics metrics = new CaptureMetrics();
-  private final Workers observers = new Workers();
+  private final ServerFigures figures;
+  private final ControlChannel control;
   private final Sessions sessions;
   private volatile @Nullable Thread thread;
 
@@ -40,21 +41,20 @@ public final class Capture implements AutoCloseable {
   // What the runner has taken.
   private Standing taken;
 
-  public Capture(CaptureJob job, SourceDatabase.Connector connector, CaptureProgress progress) {
+  /** It publishes its status to the channel, and takes requests from it, until it is closed. */
+  public Capture(
+      CaptureJob job,
+      SourceDatabase.Connector connector,
+      ControlChannel control,
+      CaptureProgress progress) {
+    this.control = control;
+    this.figures = new ServerFigures(job.settings(), connector);
     this.job = job;
     this.connector = connector;
     // The checkpoint that it starts from may have rows that the sink still holds.
     this.taken = new Standing(0, progress, 0, job.sinkForgets() ? 1 : 0);
-    this.status = new CaptureStatus(taken);
+    this.status = new CaptureStatus(taken, figures);
     this.sessions = new Sessions(taken);
-  }
-
-  /** Publishes the status to the channel, and takes requests from it, until it is closed. */
-  public void report(ControlChannel channel) {
-    observers.start(
-        "beam-cdc-server-figures",
-        () -> status.server.watch(job.settings(), connector, observers, status));
-    reporter = StatusReporter.start(channel, status);
   }
 
   /**
@@ -65,6 +65,9 @@ public final class Capture implements AutoCloseable {
    */
   public Optional<CapturedChanges> poll() throws InterruptedException {
     status.asked(true);
+    if (reporter == null && !closed) {
+      reporter = StatusReporter.start(control, status);
+    }
     startUnlessRunning();
     Delivery delivery = deliveries.poll(WAIT_MILLIS, MILLISECONDS);
     metrics.refresh(status);
@@ -116,7 +119,7 @@ public final class Capture implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    observers.close();
+    figures.close();
     stopReading();
     StatusReporter reporting = reporter;
     if (reporting != null) {
@@ -165,6 +168,7 @@ public final class Capture implements AutoCloseable {
           return;
         }
         SourceDatabase database = own.own(connector.connect(job.settings())).get();
+        status.source.watch(database::waitsForTransactions);
         new CaptureSession(job, database, own, checkpoints, warnings, status, delivered, this)
             .run();
       } catch (SQLException | CaptureException e) {

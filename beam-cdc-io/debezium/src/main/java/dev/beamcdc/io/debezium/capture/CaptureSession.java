@@ -82,7 +82,7 @@ final class CaptureSession {
     this.watermark = stored.watermark();
     this.start = new SessionStart(job, database, checkpoints, stored);
     this.tables = start.tables;
-    status.source.connected(tables.epochs);
+    status.source.setClock(tables.epochs);
     status.source.heard(tuning.catalogInterval());
     this.choice = start.inspection.choice();
     this.chooser = start.chooser;

@@ -1,12 +1,13 @@
 package dev.beamcdc.io.debezium.capture;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.beam.control.ReloadRequest;
 import dev.beamcdc.beam.control.StatusReporter;
 import dev.beamcdc.beam.control.TableStatus;
 import dev.beamcdc.change.ChangeBatch;
-import dev.beamcdc.change.Position;
+import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.debezium.database.LogOffset;
 import dev.beamcdc.io.debezium.database.Problem;
@@ -35,8 +36,8 @@ final class CaptureStatus implements StatusReporter.Subject {
 
   final SourceContact source;
   final SinkProgress sink;
-  final ServerFigures server = new ServerFigures();
 
+  private final ServerFigures server;
   private final Map<String, ReloadRequest> requests = new ConcurrentHashMap<>();
   private final Map<TableId, Long> changes = new ConcurrentHashMap<>();
   private volatile CaptureProgress latest;
@@ -45,7 +46,8 @@ final class CaptureStatus implements StatusReporter.Subject {
   private volatile long askedAt = System.nanoTime();
   private volatile long polledAt = System.nanoTime();
 
-  CaptureStatus(Standing start) {
+  CaptureStatus(Standing start, ServerFigures server) {
+    this.server = server;
     this.latest = start.progress();
     this.source = new SourceContact(latest);
     this.sink = new SinkProgress(start);
@@ -72,11 +74,15 @@ final class CaptureStatus implements StatusReporter.Subject {
       long logged =
           IntStream.range(0, batch.size())
               .filter(row -> batch.operation(row).changesRow())
-              .filter(row -> batch.position(row).phase() == Position.Phase.LOG)
+              .filter(row -> batch.operation(row) != Operation.READ)
               .count();
       changes.merge(batch.table(), logged, Long::sum);
     }
     latest = delivery.standing().progress();
+    if (changes.size() > 2 * latest.tables().size()) {
+      // Tables can come and go all day.
+      changes.keySet().retainAll(Set.copyOf(Lists.transform(latest.tables(), TableProgress::id)));
+    }
     heldBack = held;
     awaitsCheckpoint = delivery.awaitsCheckpoint();
   }
@@ -104,15 +110,11 @@ final class CaptureStatus implements StatusReporter.Subject {
     return isIdleFor(Duration.ofMinutes(1));
   }
 
-  Optional<String> logPosition() {
+  private Optional<String> logPosition() {
     return Optional.ofNullable(sink.checkpointed().progress().restart()).map(LogOffset::notation);
   }
 
-  boolean isLoading() {
-    return !latest.isSettled();
-  }
-
-  Duration lag() {
+  private Duration lag() {
     long now = source.now();
     long oldest = Math.min(source.unreadSince().orElse(now), sink.oldestUnwritten().orElse(now));
     return Duration.ofMillis(Math.max(0, now - oldest));
@@ -120,6 +122,7 @@ final class CaptureStatus implements StatusReporter.Subject {
 
   @Override
   public JobStatus status() {
+    server.refresh(logPosition(), !latest.isSettled());
     // First, so that the tables' phases are at least as new as the time that is claimed for them.
     Standing written = sink.written();
     Map<TableId, TableProgress> inSink =
@@ -196,9 +199,9 @@ final class CaptureStatus implements StatusReporter.Subject {
     return new TableStatus(
         table,
         TableStatus.Phase.HELD,
-        Optional.of(problem.toString().replaceAll("\\s*\\n\\s*", " ")),
+        Optional.of(TableChoice.withoutRuleText(problem).toString().replaceAll("\\s*\\n\\s*", " ")),
         0,
         OptionalLong.empty(),
-        changes.getOrDefault(table, 0L));
+        0);
   }
 }

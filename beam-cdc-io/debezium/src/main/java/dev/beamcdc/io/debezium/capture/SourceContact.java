@@ -2,6 +2,7 @@ package dev.beamcdc.io.debezium.capture;
 
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
@@ -14,6 +15,7 @@ final class SourceContact {
   private static final Duration GRACE = Duration.ofSeconds(3);
 
   private volatile LongSupplier clock = System::currentTimeMillis;
+  private volatile BooleanSupplier serverWaits = () -> false;
   private volatile long patience = GRACE.toMillis();
   private volatile long heardAt;
   private volatile long markReached;
@@ -29,7 +31,12 @@ final class SourceContact {
     return clock.getAsLong();
   }
 
-  void connected(Epochs epochs) {
+  /** Takes what tells whether the server itself is waiting for a transaction. */
+  void watch(BooleanSupplier waitsForTransactions) {
+    serverWaits = waitsForTransactions;
+  }
+
+  void setClock(Epochs epochs) {
     clock = epochs::now;
   }
 
@@ -53,7 +60,7 @@ final class SourceContact {
   }
 
   boolean isAwaitingTransaction() {
-    return now() - transactionAwaitedAt < GRACE.toMillis();
+    return serverWaits.getAsBoolean() || now() - transactionAwaitedAt < GRACE.toMillis();
   }
 
   boolean isSilent() {

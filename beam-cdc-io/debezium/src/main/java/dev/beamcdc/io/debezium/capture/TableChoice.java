@@ -28,6 +28,8 @@ public final class TableChoice {
   /** The copy and the change log that pg_repack makes of a table, with their schema. */
   private static final Pattern REPACK_TABLE = Pattern.compile("repack\\.(table|log)_\\d+");
 
+  private static final String MISFIT = "its rule does not fit its columns";
+
   private static final Problem NO_RULE =
       new Problem(
           "no rule matches it",
@@ -141,6 +143,13 @@ public final class TableChoice {
     return earlierShadows.contains(table);
   }
 
+  /** For a status, which the sink stores. A mistake can quote its rule, with a secret in it. */
+  static Problem withoutRuleText(Problem problem) {
+    return problem.cause().startsWith(MISFIT)
+        ? new Problem(MISFIT + " (the command check shows why)", problem.fix())
+        : problem;
+  }
+
   private List<Problem> problemsOf(SourceTable table) {
     if (downstream.lacksRuleFor(table.id())) {
       return List.of(NO_RULE);
@@ -155,7 +164,7 @@ public final class TableChoice {
     } catch (MistakeException e) {
       return List.of(
           new Problem(
-              "its rule does not fit its columns (" + e.mistakes().get(0).message() + ")",
+              MISFIT + " (" + e.mistakes().get(0).message() + ")",
               "edit the rule, and start the job again"));
     }
   }

@@ -58,6 +58,14 @@ public interface SourceDatabase extends AutoCloseable {
   LogOffset begin() throws SQLException;
 
   /**
+   * Whether {@link #begin} is waiting for transactions to end. It makes no network call, and any
+   * thread may call it.
+   */
+  default boolean waitsForTransactions() {
+    return false;
+  }
+
+  /**
    * Checks that the log goes on from a checkpoint's offset.
    *
    * @throws CaptureException by {@link CaptureException#cannotResume} if changes would be missed

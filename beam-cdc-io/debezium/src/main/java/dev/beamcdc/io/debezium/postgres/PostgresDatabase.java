@@ -191,6 +191,11 @@ public final class PostgresDatabase implements SourceDatabase {
   }
 
   @Override
+  public boolean waitsForTransactions() {
+    return slot.isBlocked();
+  }
+
+  @Override
   public Resumption resume(LogOffset checkpointed) throws SQLException {
     return slot.resume(checkpointed);
   }

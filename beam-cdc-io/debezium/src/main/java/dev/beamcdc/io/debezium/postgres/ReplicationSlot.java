@@ -41,6 +41,7 @@ final class ReplicationSlot {
   private final CatalogConnection sql;
   private final CaptureSettings settings;
   private final String name;
+  private volatile boolean blocked;
 
   ReplicationSlot(PostgresConnection connection, CaptureSettings settings) {
     this.connection = connection;
@@ -61,6 +62,11 @@ final class ReplicationSlot {
 
   boolean exists() throws SQLException {
     return sql.isTrue("count(*) > 0" + FROM_SLOT, name);
+  }
+
+  /** Whether its creation waits for a transaction. */
+  boolean isBlocked() {
+    return blocked;
   }
 
   private boolean has(String condition) throws SQLException {
@@ -142,6 +148,7 @@ final class ReplicationSlot {
       String blockers =
           String.join(
               ", ", sql.texts("SELECT unnest(pg_blocking_pids(active_pid))" + FROM_SLOT, name));
+      blocked = !blockers.isEmpty();
       if (tries > QUIET_TRIES && !blockers.isEmpty() && !blockers.equals(reported)) {
         LOG.warn(
             "Creating the slot {} waits for the transaction of process {} to end.", name, blockers);
@@ -153,6 +160,7 @@ final class ReplicationSlot {
         throw new SQLException(new SocketTimeoutException("the server does not create the slot"));
       }
     }
+    blocked = false;
     try {
       command.get();
     } catch (ExecutionException e) {
