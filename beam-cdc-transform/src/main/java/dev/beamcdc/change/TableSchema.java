@@ -155,7 +155,8 @@ public final class TableSchema implements Serializable {
 
   /**
    * What the source calls a column whose type says less, such as {@code io.debezium.data.Json} for
-   * a STRING. Only a column that rules leave as it is keeps that.
+   * a STRING. Only a column that rules leave as it is keeps that. A database source has a text of
+   * its own here for each column, which is not API.
    */
   public Map<String, String> logicalTypes() {
     return logicalTypes;

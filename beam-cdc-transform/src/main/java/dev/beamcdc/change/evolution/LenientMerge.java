@@ -1,18 +1,22 @@
 package dev.beamcdc.change.evolution;
 
+import com.google.common.collect.Iterables;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.KeyDerivation;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
+import dev.beamcdc.types.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 
 /** The {@code lenient} schema change: add columns, widen them without loss, and drop none. */
 public final class LenientMerge {
@@ -92,27 +96,29 @@ public final class LenientMerge {
     return new Field(a.name(), type, a.nullable() || b.nullable());
   }
 
-  /** Keeps a column's logical type only if all versions that have the column agree on it. */
+  /**
+   * Keeps a column's logical type only if all versions that have the column agree on it, and
+   * gathers its {@link NativeType}s.
+   */
   private static Map<String, String> logicalTypes(
       List<Field> columns, TableSchema older, TableSchema newer) {
-    Map<String, String> agreed = new LinkedHashMap<>();
+    Map<String, String> merged = new LinkedHashMap<>();
     for (Field column : columns) {
-      List<String> names =
-          Stream.of(older, newer)
-              .filter(version -> version.indexOf(column.name()) >= 0)
-              .map(
-                  version ->
-                      version
-                          .logicalTypes()
-                          .getOrDefault(
-                              version.columns().get(version.indexOf(column.name())).name(), ""))
-              .distinct()
-              .toList();
-      if (names.size() == 1 && !names.get(0).isEmpty()) {
-        agreed.put(column.name(), names.get(0));
+      Set<String> names = new LinkedHashSet<>();
+      for (TableSchema version : List.of(older, newer)) {
+        int index = version.indexOf(column.name());
+        // A column without a type has no values that its type would have to hold.
+        if (index >= 0 && version.columns().get(index).type().kind() != Kind.NULL) {
+          names.add(version.logicalTypes().getOrDefault(version.columns().get(index).name(), ""));
+        }
+      }
+      if (names.stream().anyMatch(NativeType::isNative)) {
+        merged.put(column.name(), NativeType.merge(List.copyOf(names)));
+      } else if (names.size() == 1 && !names.contains("")) {
+        merged.put(column.name(), Iterables.getOnlyElement(names));
       }
     }
-    return agreed;
+    return merged;
   }
 
   private static List<String> key(List<String> older, List<String> newer) {

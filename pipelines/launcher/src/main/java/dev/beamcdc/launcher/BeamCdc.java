@@ -11,6 +11,7 @@ import dev.beamcdc.launcher.inspect.CheckCommand;
 import dev.beamcdc.launcher.inspect.PreviewCommand;
 import dev.beamcdc.launcher.language.EvalCommand;
 import dev.beamcdc.launcher.language.FunctionsCommand;
+import dev.beamcdc.launcher.operate.AdvanceSequencesCommand;
 import dev.beamcdc.launcher.operate.ReloadCommand;
 import dev.beamcdc.launcher.operate.RetireCommand;
 import dev.beamcdc.launcher.operate.StatusCommand;
@@ -94,6 +95,7 @@ public final class BeamCdc {
             .addSubcommand(new VerifyCommand(console))
             .addSubcommand(new ReloadCommand(console))
             .addSubcommand(new RetireCommand(console))
+            .addSubcommand(new AdvanceSequencesCommand(console))
             // An expression may start with a minus sign.
             .addSubcommand(
                 new CommandLine(new EvalCommand(console))

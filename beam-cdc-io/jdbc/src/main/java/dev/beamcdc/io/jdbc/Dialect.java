@@ -91,6 +91,8 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
    */
   String sqlType(DataType type, int keyColumns);
 
+  NativeTypes nativeTypes(TargetConnection connection);
+
   /** The type of the ledger's digests. */
   String digestType();
 

@@ -167,6 +167,14 @@ final class Ledger {
     }
   }
 
+  static List<TableId> tables(TargetConnection connection) throws SQLException {
+    return exists(connection)
+        ? connection.query(
+            "SELECT state FROM " + TABLES + " ORDER BY name",
+            row -> LedgerTable.decode(row.getBytes(1)).id())
+        : List.of();
+  }
+
   /** The tables whose {@link Sweep} is under way. */
   static List<TableId> sweptTables(TargetConnection connection) throws SQLException {
     return exists(connection)

@@ -14,7 +14,7 @@ record MySqlColumnDefinition(String name, String type, String attributes) {
   private static final Pattern TYPE =
       Pattern.compile(
           "\\w+(\\((?:'(?:[^'\\\\]++|\\\\.)*+'|[^')]++)*+\\))?( unsigned)?( zerofill)?"
-              + "( CHARACTER SET \\w+)?( COLLATE \\w+)?");
+              + "(?<collation>( CHARACTER SET \\w+)?( COLLATE \\w+)?)");
 
   /** The table's name and the column's are quoted. */
   static MySqlColumnDefinition read(TargetConnection connection, String table, String column)
@@ -34,6 +34,12 @@ record MySqlColumnDefinition(String name, String type, String attributes) {
       throw new TransactionException(SqlError.ALTERED);
     }
     return new MySqlColumnDefinition(column, type.group(), definition.substring(type.end()));
+  }
+
+  /** Its clauses for a character set and a collation, if it has any. */
+  String collation() {
+    Matcher parts = TYPE.matcher(type);
+    return parts.matches() ? parts.group("collation") : "";
   }
 
   MySqlColumnDefinition withType(String other) {

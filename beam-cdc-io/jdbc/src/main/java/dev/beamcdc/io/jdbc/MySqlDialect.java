@@ -16,18 +16,11 @@ import dev.beamcdc.io.sql.DatabaseTypes;
 import dev.beamcdc.io.sql.SqlType;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
-import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueText;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoField;
-import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -39,16 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** MySQL and MariaDB, both through MariaDB's driver. */
 final class MySqlDialect implements Dialect {
   private static final int NAME_CHARACTERS = 64;
-  private static final int DECIMAL_DIGITS = 65;
-  private static final int DECIMAL_SCALE = 30;
-
-  /** An index holds 3072 bytes, and a character takes up to four. */
-  private static final int KEY_CHARACTERS = 760;
-
   private static final int PACKET_MARGIN = 64 * 1024;
   private static final int LOCK_SECONDS = 86_400;
-  private static final Duration LONGEST_TIME = Duration.ofHours(839);
-
   private static final SqlError STOPPING =
       new SqlError(SERVER_UNAVAILABLE, "the server is stopping or is read-only");
   private static final Map<Integer, SqlError> ERRORS =
@@ -154,15 +139,13 @@ final class MySqlDialect implements Dialect {
       throws SQLException {
     return connection.query(
         """
-        SELECT column_name, column_type, column_key = 'PRI', extra FROM information_schema.columns
+        SELECT column_name, column_type, column_key = 'PRI', extra, is_nullable = 'NO'
+        FROM information_schema.columns
         WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position
         """,
-        row -> {
-          // MariaDB shows the display width of whole numbers, which means nothing.
-          String type = row.getString(2).replaceFirst("^(|small|big)int\\(\\d+\\)", "$1int");
-          return column(row.getString(1), type, row.getBoolean(3))
-              .with(generation(row.getString(4)));
-        },
+        row ->
+            column(row.getString(1), row.getString(2), row.getBoolean(3))
+                .with(generation(row.getString(4)), row.getBoolean(5)),
         place.get(0));
   }
 
@@ -258,7 +241,7 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public TargetColumn column(String name, String sqlType, boolean isKey) {
-    return TargetColumn.of(name, sqlType, isKey, DatabaseTypes.MYSQL);
+    return MySqlTypes.column(name, sqlType, isKey);
   }
 
   @Override
@@ -275,27 +258,12 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public String sqlType(DataType type, int keyColumns) {
-    String length = "(" + KEY_CHARACTERS / Math.max(keyColumns, 1) + ")";
-    String text = keyColumns > 0 ? "varchar" + length : "longtext";
-    return switch (type.kind()) {
-      case BOOLEAN -> "tinyint(1)";
-      case TINYINT, SMALLINT -> "smallint";
-      case INT -> "int";
-      case BIGINT -> "bigint";
-      case DECIMAL ->
-          type.isUnconstrainedDecimal()
-                  || type.precision() > DECIMAL_DIGITS
-                  || type.scale() > DECIMAL_SCALE
-              ? text
-              : "decimal(" + type.precision() + "," + type.scale() + ")";
-      case FLOAT -> "float";
-      case DOUBLE -> "double";
-      case BINARY, VARBINARY, BYTES -> keyColumns > 0 ? "varbinary" + length : "longblob";
-      case DATE -> "date";
-      case TIME -> "time(6)";
-      case TIMESTAMP, TIMESTAMP_LTZ -> "datetime(6)";
-      case NULL, CHAR, VARCHAR, STRING, TIMESTAMP_TZ, ARRAY, MAP, ROW, VARIANT, OPAQUE -> text;
-    };
+    return MySqlTypes.sqlType(type, keyColumns);
+  }
+
+  @Override
+  public NativeTypes nativeTypes(TargetConnection connection) {
+    return new MySqlNativeTypes(connection, isMariaDb, exactCollation());
   }
 
   @Override
@@ -318,47 +286,7 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public void check(Object value, DataType type, TargetColumn column) {
-    column.check(value, type);
-    if (column.typeClass() == TypeClass.PADDED_TEXT
-        && column.isKey()
-        && column.text(value, type).endsWith(" ")) {
-      throw new ValueException("its type would drop the key's last spaces; use varchar");
-    }
-    if (column.holdsText()) {
-      return;
-    }
-    if (column.sqlType().startsWith("year") && isTwoDigitYear(value, column.text(value, type))) {
-      throw new ValueException("its type would add a century to a year of one or two digits");
-    }
-    if (type.kind().isFloatingPoint() && !Double.isFinite(((Number) value).doubleValue())) {
-      throw new ValueException("MySQL cannot store NaN or an infinity");
-    }
-    if (value instanceof Duration time && time.abs().compareTo(LONGEST_TIME) >= 0) {
-      throw new ValueException("MySQL's times are shorter than 839 hours");
-    }
-    if (type.kind().isTemporal() && type.kind() != Kind.TIME && !hasPlainYear(value)) {
-      throw new ValueException("MySQL cannot store infinity, or a year outside 1 to 9999");
-    }
-  }
-
-  /** The number 0 is the year 0000, but the text 0 is 2000. */
-  private static boolean isTwoDigitYear(Object value, String text) {
-    return text.matches("\\d\\d?") && !(value instanceof Number && text.equals("0"));
-  }
-
-  private static boolean hasPlainYear(Object value) {
-    if (Temporals.infinitySign(value) != 0) {
-      return false;
-    }
-    int year = ((TemporalAccessor) inUtc(value)).get(ChronoField.YEAR);
-    return year >= 1 && year <= 9999;
-  }
-
-  private static Object inUtc(Object value) {
-    Object point = value instanceof ZonedDateTime zoned ? zoned.toInstant() : value;
-    return point instanceof Instant instant
-        ? LocalDateTime.ofInstant(instant, ZoneOffset.UTC)
-        : point;
+    MySqlTypes.check(value, type, column);
   }
 
   @Override
@@ -368,19 +296,7 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public Object parameter(Object value, DataType type, TargetColumn column) {
-    if (column.holdsText()) {
-      return column.text(value, type);
-    }
-    if (value instanceof Boolean flag) {
-      return flag ? 1 : 0;
-    }
-    // The largest float, bound as one, is taken for out of range.
-    if (value instanceof Float number) {
-      return number.doubleValue();
-    }
-    return value instanceof Number || value instanceof byte[]
-        ? value
-        : column.text(inUtc(value), type);
+    return MySqlTypes.parameter(value, type, column);
   }
 
   @Override
@@ -396,6 +312,14 @@ final class MySqlDialect implements Dialect {
   @Override
   public String sameText(String column) {
     return "CONVERT(" + column + " USING utf8mb4) COLLATE " + exactCollation() + " = ?";
+  }
+
+  /** Text is not equal to the JSON that it spells. */
+  @Override
+  public String sameValue(TargetColumn column) {
+    return column.sqlType().equals("json")
+        ? sameText(quote(column.name()))
+        : Dialect.super.sameValue(column);
   }
 
   @Override

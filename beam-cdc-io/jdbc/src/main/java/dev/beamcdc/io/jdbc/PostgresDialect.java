@@ -13,11 +13,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Strings;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.error.ErrorCode;
-import dev.beamcdc.io.jdbc.TargetColumn.TypeClass;
 import dev.beamcdc.io.sql.DatabaseTypes;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
@@ -31,8 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ssl.LibPQFactory;
 import org.postgresql.util.PSQLException;
@@ -46,11 +42,7 @@ final class PostgresDialect implements Dialect {
   private static final Set<String> LOST_SCHEMA_RACE = Set.of("23505", "42P06", "3F000");
 
   private static final int NAME_BYTES = 63;
-  private static final int NUMERIC_DIGITS = 1000;
-
   private static final long ROW_BYTES = 500_000_000;
-  private static final Pattern BEFORE_YEAR_ONE = Pattern.compile("(0000|-\\d+)(-.*)");
-
   private static final Map<String, SqlError> ERRORS =
       Map.ofEntries(
           Map.entry(
@@ -123,7 +115,7 @@ final class PostgresDialect implements Dialect {
   public void prepare(TargetConnection connection) throws SQLException {
     // A plan that was made while a table was still empty would go on reading all of it.
     connection.execute(
-        "SET TIME ZONE 'UTC'; SET enable_seqscan = off; SET jit = off;"
+        "SET TIME ZONE 'UTC'; SET enable_seqscan = off; SET jit = off; SET IntervalStyle = postgres;"
             + " SET default_transaction_isolation = 'read committed'");
   }
 
@@ -187,14 +179,14 @@ final class PostgresDialect implements Dialect {
           EXISTS (SELECT FROM pg_index i
             WHERE i.indrelid = a.attrelid AND i.indisprimary AND a.attnum = ANY (i.indkey)),
           CASE WHEN a.attgenerated <> '' THEN 'EXPRESSION' WHEN a.attidentity = 'a' THEN 'IDENTITY'
-            ELSE 'NONE' END
+            ELSE 'NONE' END, a.attnotnull
         FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
         WHERE a.attrelid = to_regclass(?) AND a.attnum > 0 AND NOT a.attisdropped
         ORDER BY a.attnum
         """,
         row ->
             column(row.getString(1), row.getString(2), row.getBoolean(3))
-                .with(TargetColumn.Generation.valueOf(row.getString(4))),
+                .with(TargetColumn.Generation.valueOf(row.getString(4)), row.getBoolean(5)),
         quote(place));
   }
 
@@ -280,18 +272,31 @@ final class PostgresDialect implements Dialect {
   @Override
   public void createTable(TargetConnection connection, List<String> place, String definitions)
       throws SQLException {
+    if (place.size() > 1) {
+      createSchema(connection, place.get(0));
+    }
     try {
-      if (place.size() > 1 && !hasSchema(connection, place.get(0))) {
-        connection.execute("CREATE SCHEMA IF NOT EXISTS " + quote(place.get(0)));
-      }
       connection.execute("CREATE TABLE " + quote(place) + " (" + definitions + ")");
     } catch (SQLException e) {
-      // Workers race for a schema, and only a new transaction is sure to see the winner's.
-      if (place.size() > 1 && LOST_SCHEMA_RACE.contains(String.valueOf(e.getSQLState()))) {
-        throw new SQLException("another worker created the schema", SERIALIZATION_FAILURE, e);
-      }
-      throw e;
+      throw place.size() > 1 ? retriedIfLostRace(e) : e;
     }
+  }
+
+  static void createSchema(TargetConnection connection, String name) throws SQLException {
+    try {
+      if (!hasSchema(connection, name)) {
+        connection.execute("CREATE SCHEMA IF NOT EXISTS " + connection.dialect.quote(name));
+      }
+    } catch (SQLException e) {
+      throw retriedIfLostRace(e);
+    }
+  }
+
+  /** Workers race for a schema, and only a new transaction is sure to see the winner's. */
+  private static SQLException retriedIfLostRace(SQLException error) {
+    return LOST_SCHEMA_RACE.contains(String.valueOf(error.getSQLState()))
+        ? new SQLException("another worker created the schema", SERIALIZATION_FAILURE, error)
+        : error;
   }
 
   private static boolean hasSchema(TargetConnection connection, String name) throws SQLException {
@@ -302,30 +307,12 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public String sqlType(DataType type, int keyColumns) {
-    return switch (type.kind()) {
-      case BOOLEAN -> "boolean";
-      case TINYINT, SMALLINT -> "smallint";
-      case INT -> "integer";
-      case BIGINT -> "bigint";
-      case DECIMAL ->
-          type.isUnconstrainedDecimal() || type.precision() > NUMERIC_DIGITS
-              ? "numeric"
-              : "numeric(" + type.precision() + "," + type.scale() + ")";
-      case FLOAT -> "real";
-      case DOUBLE -> "double precision";
-      case BINARY, VARBINARY, BYTES -> "bytea";
-      case DATE -> "date";
-      case TIME -> "time without time zone";
-      case TIMESTAMP -> "timestamp without time zone";
-      case TIMESTAMP_LTZ -> "timestamp with time zone";
-      case ARRAY, MAP, ROW, VARIANT ->
-          isArray(type) ? sqlType(type.elementType(), 0) + "[]" : keyColumns > 0 ? "text" : "json";
-      case NULL, CHAR, VARCHAR, STRING, TIMESTAMP_TZ, OPAQUE -> "text";
-    };
+    return PostgresTypes.sqlType(type, keyColumns);
   }
 
-  private static boolean isArray(DataType type) {
-    return type.kind() == Kind.ARRAY && !type.elementType().kind().isNested();
+  @Override
+  public NativeTypes nativeTypes(TargetConnection connection) {
+    return new PostgresNativeTypes(connection);
   }
 
   @Override
@@ -353,29 +340,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public void check(Object value, DataType type, TargetColumn column) {
-    if (isArray(type) && column.sqlType().endsWith("[]")) {
-      for (Object item : (List<?>) value) {
-        if (item != null) {
-          check(item, type.elementType(), column);
-        }
-      }
-      return;
-    }
-    column.check(value, type);
-    if (value instanceof String text && text.indexOf('\0') >= 0) {
-      throw new ValueException("PostgreSQL cannot store the character NUL in text");
-    }
-    if (value instanceof Duration time
-        && column.typeClass() == TypeClass.TIME
-        && !time.equals(Duration.ofDays(1))) {
-      throw new ValueException("PostgreSQL's times lie between 00:00 and 24:00");
-    }
-    if (column.isKey() && column.typeClass() == TypeClass.PADDED_TEXT) {
-      String text = column.text(value, type);
-      if (text.codePointCount(0, text.length()) < column.size()) {
-        throw new ValueException("its type would pad the key, and merge it with others; use text");
-      }
-    }
+    PostgresTypes.check(value, type, column);
   }
 
   @Override
@@ -385,41 +350,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public Object parameter(Object value, DataType type, TargetColumn column) {
-    if (value instanceof byte[] && column.sqlType().equals("bytea")) {
-      return value;
-    }
-    if (!isArray(type) || !column.sqlType().endsWith("[]")) {
-      return text(value, type, column);
-    }
-    return ((List<?>) value)
-        .stream()
-            .map(item -> item == null ? "NULL" : element(text(item, type.elementType(), column)))
-            .collect(joining(",", "{", "}"));
-  }
-
-  private static String element(String text) {
-    return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
-  }
-
-  private static String text(Object value, DataType type, TargetColumn column) {
-    if (value instanceof byte[] bytes && !column.holdsText()) {
-      return "\\x" + HexFormat.of().formatHex(bytes);
-    }
-    // A float's shortest digits, read as a double, are another number.
-    boolean widened = value instanceof Float && column.typeClass() == TypeClass.DOUBLE;
-    String text = column.text(widened ? (Object) ((Float) value).doubleValue() : value, type);
-    if (!type.kind().isTemporal() || type.kind() == Kind.TIME || column.holdsText()) {
-      return text;
-    }
-    if (text.startsWith("+")) {
-      return text.substring(1);
-    }
-    Matcher early = text.charAt(0) <= '0' ? BEFORE_YEAR_ONE.matcher(text) : null;
-    return early != null && early.matches()
-        ? Strings.padStart(Integer.toString(1 - Integer.parseInt(early.group(1))), 4, '0')
-            + early.group(2)
-            + " BC"
-        : text;
+    return PostgresTypes.parameter(value, type, column);
   }
 
   @Override
@@ -485,12 +416,13 @@ final class PostgresDialect implements Dialect {
     return !connection.query(sql, row -> 1, table, index).isEmpty();
   }
 
-  /** The type json has no equality, but keeps its text as it was written. */
+  /** A type without equality, such as json, is compared by its text. */
   @Override
   public String sameValue(TargetColumn column) {
     String name = quote(column.name());
     boolean asText =
-        column.sqlType().equals("json") || (column.holdsText() && !column.sqlType().endsWith("[]"));
+        !column.sqlType().endsWith("[]")
+            && (column.holdsText() || !PostgresTypes.hasEquality(column.sqlType()));
     return asText ? sameText(name) : name + " = ?";
   }
 

@@ -186,6 +186,11 @@ final class SqliteDialect implements Dialect {
   }
 
   @Override
+  public NativeTypes nativeTypes(TargetConnection connection) {
+    return NativeTypes.NONE;
+  }
+
+  @Override
   public String digestType() {
     return "blob";
   }

@@ -12,9 +12,7 @@ import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.RowWrite;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
-import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.ValueException;
-import java.math.BigDecimal;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.sql.SQLException;
@@ -22,10 +20,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -45,6 +44,8 @@ final class TableStructure {
   private final List<String> place;
   private final String table;
   private final Ledger ledger;
+  private final ColumnTypes types;
+  private final TableReload reload;
 
   TableStructure(TargetConnection connection, List<String> place, Ledger ledger) {
     this.connection = connection;
@@ -52,6 +53,8 @@ final class TableStructure {
     this.place = place;
     this.table = dialect.quote(place);
     this.ledger = ledger;
+    this.types = new ColumnTypes(connection, place);
+    this.reload = new TableReload(connection, place, ledger, types);
   }
 
   /**
@@ -76,12 +79,12 @@ final class TableStructure {
     boolean rewrites = !replaced.isEmpty() && !before.isKeyless() && migration.hasRowsOfLoad();
     boolean rekeys =
         migration.replacesKey()
-            || (!dialect.retypesKeys() && retypesKey(layout, migration, oldColumns));
+            || (!dialect.retypesKeys() && reload.retypesKey(layout, migration, oldColumns));
     if (rekeys) {
       if (rewrites && Arrays.stream(layout.primaryKeyIndexes()).anyMatch(replaced::get)) {
-        deleteRowsOf(before);
+        reload.deleteRowsOf(before);
       }
-      dropPrimaryKey(actual, old);
+      reload.dropPrimaryKey(actual, old);
       oldColumns =
           new TargetTable(connection, place, old.withPrimaryKey(List.of()), oldNames).columns();
     }
@@ -91,17 +94,25 @@ final class TableStructure {
     List<String> names = new ArrayList<>();
     for (int i = 0; i < layout.columns().size(); i++) {
       int origin = migration.origin(i);
-      if (replaced.get(i)) {
-        replace(oldColumns.get(origin), old.columns().get(origin).type(), typed, i);
-      } else if (origin >= 0 && migration.widens(i)) {
-        widen(oldColumns.get(origin), old.columns().get(origin).type(), typed, i, migration);
+      if (origin < 0) {
+        names.add(add(actual, oldNames, typed, layout, i, migration));
+        continue;
       }
-      names.add(origin >= 0 ? oldNames.get(origin) : add(actual, oldNames, typed, i, migration));
+      Field was = old.columns().get(origin);
+      types.followNulls(oldColumns.get(origin), was, after, i);
+      TargetColumn plain =
+          types.follow(oldColumns.get(origin), before, migration, typed, layout, i).orElse(null);
+      if (plain != null && replaced.get(i)) {
+        reload.replace(plain, was.type(), typed, layout, i);
+      } else if (plain != null && migration.widens(i)) {
+        types.widen(plain, was.type(), typed, i, migration);
+      }
+      names.add(oldNames.get(origin));
     }
     dialect.forgetStatements(connection);
 
     if (rewrites) {
-      rewrite(after, replaced, new TargetTable(connection, place, layout, names));
+      reload.rewrite(after, replaced, new TargetTable(connection, place, layout, names));
     }
     if (rekeys) {
       addPrimaryKey(layout, new TargetTable(connection, place, layout, names));
@@ -133,15 +144,31 @@ final class TableStructure {
     }
   }
 
-  /** Only the key is NOT NULL, since a value may arrive after its row. */
   private void create(TableSchema layout) throws SQLException {
-    StringJoiner definitions = new StringJoiner(", ");
+    List<String> plain = new ArrayList<>();
+    List<String> kept = new ArrayList<>();
     for (Field column : layout.columns()) {
+      String type = types.plain(column.type(), layout, column.name());
+      kept.add(types.nativeDefinition(layout, plain.size()).orElse(type));
+      plain.add(type);
+    }
+    // The source's types may be past a limit of this server, such as that of a row's size.
+    if (!plain.isEmpty()
+        && (kept.equals(plain) || connection.tryToAlter(() -> create(layout, kept)).isPresent())) {
+      create(layout, plain);
+    }
+  }
+
+  /** Only the key is NOT NULL, since a value may arrive after its row. */
+  private void create(TableSchema layout, List<String> sqlTypes) throws SQLException {
+    StringJoiner definitions = new StringJoiner(", ");
+    for (int i = 0; i < sqlTypes.size(); i++) {
+      String name = layout.columns().get(i).name();
       definitions.add(
-          dialect.quote(column.name())
+          dialect.quote(name)
               + " "
-              + sqlType(column.type(), layout, column.name())
-              + (layout.primaryKey().contains(column.name()) ? " NOT NULL" : ""));
+              + sqlTypes.get(i)
+              + (layout.primaryKey().contains(name) ? " NOT NULL" : ""));
     }
     if (!layout.primaryKey().isEmpty()) {
       definitions.add(
@@ -149,20 +176,14 @@ final class TableStructure {
               .map(dialect::quote)
               .collect(joining(", ", "PRIMARY KEY (", ")")));
     }
-    if (!layout.columns().isEmpty()) {
-      dialect.createTable(connection, place, definitions.toString());
-    }
-  }
-
-  private String sqlType(DataType type, TableSchema layout, String column) {
-    return dialect.sqlType(
-        type, layout.primaryKey().contains(column) ? layout.primaryKey().size() : 0);
+    dialect.createTable(connection, place, definitions.toString());
   }
 
   /** Gives the column's name for now, which is another if its own is still in use. */
   private String add(
       List<TargetColumn> actual,
       List<String> oldNames,
+      TableSchema typed,
       TableSchema layout,
       int i,
       Migration migration)
@@ -175,7 +196,7 @@ final class TableStructure {
     if (existing.isPresent()) {
       return existing.get().name();
     }
-    if (layout.primaryKey().contains(field.name())) {
+    if (typed.primaryKey().contains(field.name())) {
       throw new ValueException("the existing table lacks the key column '" + field.name() + "'");
     }
     String type = dialect.sqlType(field.type(), 0);
@@ -190,107 +211,21 @@ final class TableStructure {
       }
       definition += " DEFAULT " + dialect.literal(dialect.parameter(initial, field.type(), column));
     }
-    connection.execute("ALTER TABLE " + table + " ADD COLUMN " + definition);
+    String add = "ALTER TABLE " + table + " ADD COLUMN ";
+    Optional<String> kept = initial == null ? types.nativeDefinition(layout, i) : Optional.empty();
+    if (kept.isEmpty()
+        || connection
+            .tryToAlter(() -> connection.execute(add + dialect.quote(name) + " " + kept.get()))
+            .isPresent()) {
+      connection.execute(add + definition);
+    }
     return name;
-  }
-
-  /** A type that the user chose stays. Values that it cannot hold are then bad events. */
-  private void widen(
-      TargetColumn column, DataType from, TableSchema layout, int i, Migration migration)
-      throws SQLException {
-    Field field = layout.columns().get(i);
-    String wider = sqlType(field.type(), layout, field.name());
-    if (!column.sqlType().equals(sqlType(from, layout, field.name()))
-        || column.sqlType().equals(wider)) {
-      return;
-    }
-    boolean exact = from.kind().isInteger() || from.kind() == Kind.DECIMAL;
-    if (exact && field.type().kind().isFloatingPoint() && !migration.expectsLoad()) {
-      checkFits(column, dialect.column(column.name(), wider, false));
-    }
-    dialect.retype(connection, table, column, from, wider);
-  }
-
-  /**
-   * Empties a column for a type that need not hold its values. A type that the user chose stays.
-   */
-  private void replace(TargetColumn column, DataType from, TableSchema layout, int i)
-      throws SQLException {
-    Field field = layout.columns().get(i);
-    String type = sqlType(field.type(), layout, field.name());
-    if (column.sqlType().equals(sqlType(from, layout, field.name()))
-        && !column.sqlType().equals(type)) {
-      connection.execute("UPDATE " + table + " SET " + dialect.quote(column.name()) + " = NULL");
-      dialect.retype(connection, table, column, DataType.NULL, type);
-    }
-  }
-
-  /** Gives the replaced columns back to the rows that no load is going to bring again. */
-  private void rewrite(LedgerTable after, BitSet replaced, TargetTable target) throws SQLException {
-    ledger.scan(
-        after,
-        page ->
-            target.write(
-                page.values().stream().flatMap(it -> it.rewrite(replaced).stream()).toList()));
-  }
-
-  private void deleteRowsOf(LedgerTable before) throws SQLException {
-    TargetTable target = TargetTable.of(connection, place, before);
-    ledger.scan(
-        before,
-        page ->
-            target.write(
-                page.values().stream()
-                    .flatMap(entry -> entry.rewrites().stream())
-                    .map(row -> new RowWrite.Delete(row.values()))
-                    .toList()));
-  }
-
-  private boolean retypesKey(
-      TableSchema layout, Migration migration, List<TargetColumn> oldColumns) {
-    return Arrays.stream(layout.primaryKeyIndexes())
-        .filter(i -> migration.origin(i) >= 0 && migration.widens(i))
-        .anyMatch(
-            i ->
-                !oldColumns
-                    .get(migration.origin(i))
-                    .sqlType()
-                    .equals(dialect.sqlType(layout.columns().get(i).type(), 1)));
-  }
-
-  /** Makes the old key's columns like any others. A primary key on other columns is the user's. */
-  private void dropPrimaryKey(List<TargetColumn> actual, TableSchema old) throws SQLException {
-    Map<TargetColumn, String> plainTypes = new LinkedHashMap<>();
-    for (int i : old.primaryKeyIndexes()) {
-      Field field = old.columns().get(i);
-      TargetColumn column = TargetTable.find(actual, field.name(), old.columnNames()).orElseThrow();
-      boolean isOwnType = column.sqlType().equals(sqlType(field.type(), old, field.name()));
-      plainTypes.put(column, isOwnType ? dialect.sqlType(field.type(), 0) : column.sqlType());
-    }
-    if (actual.stream().filter(TargetColumn::isKey).allMatch(plainTypes::containsKey)) {
-      dialect.dropPrimaryKey(connection, place, plainTypes);
-    }
-  }
-
-  private void checkFits(TargetColumn column, TargetColumn wider) throws SQLException {
-    String name = dialect.quote(column.name());
-    try {
-      connection.forEach(
-          "SELECT " + name + " FROM " + table + " WHERE " + name + " IS NOT NULL",
-          row -> {
-            wider.check(new BigDecimal(row.getString(1)), DataType.UNCONSTRAINED_DECIMAL);
-            return wider;
-          });
-    } catch (ValueException e) {
-      throw new ValueException(
-          "column '%s' holds numbers that would lose digits as %s; CAST it to DECIMAL"
-              .formatted(column.name(), wider.sqlType()));
-    }
   }
 
   private void repair(
       LedgerTable after, Migration migration, TargetTable target, List<String> oldNames)
       throws SQLException {
+    Set<Integer> nullable = new HashSet<>();
     ledger.scan(
         after,
         page -> {
@@ -304,6 +239,11 @@ final class TableStructure {
                             .add(entry.rewrites().get(0)));
           }
           for (Map.Entry<Migration.Repair, List<RowWrite.Upsert>> alike : rows.entrySet()) {
+            for (var constant : alike.getKey().constants().entrySet()) {
+              if (constant.getValue() == null && nullable.add(constant.getKey())) {
+                types.allowNulls(target.columns().get(constant.getKey()));
+              }
+            }
             target.repair(alike.getKey(), oldNames, alike.getValue());
           }
         });

@@ -89,6 +89,17 @@ final class TableUpkeep {
         });
   }
 
+  /** As {@link ColumnTypes#admitLabels}, for a change whose schema the table has had. */
+  boolean admitLabels(ChangeBatch change) throws SQLException {
+    return alone(
+        () -> {
+          Optional<Ledger.Header> header = ledger.header().filter(Ledger.Header::allowsWrites);
+          return header.isPresent()
+              && new ColumnTypes(connection, place)
+                  .admitLabels(decode(header.get().state()), change);
+        });
+  }
+
   private boolean alone(TargetConnection.Work<Boolean> work) throws SQLException {
     dialect.lockTable(connection, ledger.id);
     try {

@@ -7,11 +7,14 @@ import com.google.common.collect.Lists;
 import dev.beamcdc.beam.SupersededChanges;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.LedgerUpdate;
+import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.error.ErrorKind;
 import dev.beamcdc.vector.Selection;
 import java.sql.SQLException;
@@ -24,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one table's changes and their ledger entries in one transaction, beside other workers. */
@@ -98,7 +102,7 @@ final class TableWriter {
           throw e;
         }
         if (!mayReread || !constraintsHaveChanged()) {
-          isolate(batches, e.getMessage(), rejected);
+          isolate(batches, e, rejected);
           return;
         }
         mayReread = false;
@@ -209,7 +213,8 @@ final class TableWriter {
     seen = null;
   }
 
-  private void isolate(List<ChangeBatch> batches, String reason, Consumer<DeadLetter> rejected) {
+  private void isolate(
+      List<ChangeBatch> batches, TransactionException refusal, Consumer<DeadLetter> rejected) {
     ChangeBatch first = batches.get(0);
     if (batches.size() > 1) {
       Lists.partition(batches, (batches.size() + 1) / 2).forEach(half -> write(half, rejected));
@@ -217,9 +222,20 @@ final class TableWriter {
       Selection all = Selection.all(first.size());
       write(List.of(first.select(all.where(row -> row < first.size() / 2))), rejected);
       write(List.of(first.select(all.where(row -> row >= first.size() / 2))), rejected);
+    } else if (refusal.code() == ErrorCode.INVALID_VALUE
+        && hasLabels(first.schema())
+        && connection.transact(() -> upkeep.admitLabels(first))) {
+      seen = null;
+      write(batches, rejected);
     } else {
-      rejected.accept(DeadLetter.rejectedBySink(first, 0, reason));
+      rejected.accept(DeadLetter.rejectedBySink(first, 0, refusal.getMessage()));
     }
+  }
+
+  private static boolean hasLabels(TableSchema schema) {
+    return IntStream.range(0, schema.columns().size())
+        .anyMatch(
+            i -> NativeType.of(schema, i).stream().anyMatch(type -> !type.labels().isEmpty()));
   }
 
   /** Gives what it committed; or nothing, if the table needs upkeep first. */

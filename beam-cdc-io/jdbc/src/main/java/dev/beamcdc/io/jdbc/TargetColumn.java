@@ -31,7 +31,8 @@ record TargetColumn(
     boolean isKey,
     TypeClass typeClass,
     int size,
-    Generation generation) {
+    Generation generation,
+    boolean isNotNull) {
   /** How the database makes values of its own for a column. */
   enum Generation {
     NONE,
@@ -63,15 +64,15 @@ record TargetColumn(
   private static final int LONGEST_NUMBER = 1000;
 
   TargetColumn(String name, String sqlType, boolean isKey, TypeClass typeClass, int size) {
-    this(name, sqlType, isKey, typeClass, size, Generation.NONE);
+    this(name, sqlType, isKey, typeClass, size, Generation.NONE, false);
   }
 
   TargetColumn withKey(boolean inKey) {
-    return new TargetColumn(name, sqlType, inKey, typeClass, size, generation);
+    return new TargetColumn(name, sqlType, inKey, typeClass, size, generation, isNotNull);
   }
 
-  TargetColumn with(Generation other) {
-    return new TargetColumn(name, sqlType, isKey, typeClass, size, other);
+  TargetColumn with(Generation other, boolean notNull) {
+    return new TargetColumn(name, sqlType, isKey, typeClass, size, other, notNull);
   }
 
   boolean isWritable() {

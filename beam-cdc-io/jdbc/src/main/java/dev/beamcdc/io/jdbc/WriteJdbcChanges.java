@@ -2,6 +2,7 @@ package dev.beamcdc.io.jdbc;
 
 import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.beam.connector.InspectableSink;
+import dev.beamcdc.beam.connector.SequenceSink;
 import dev.beamcdc.beam.connector.SinkContents;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.ControlSink;
@@ -32,7 +33,7 @@ import org.apache.beam.sdk.values.PDone;
 
 /** Applies changes to a database's tables; see {@link JdbcChanges#write}. */
 public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>, PDone>
-    implements KeyedSink, ControlSink, InspectableSink, VerifiableSink {
+    implements KeyedSink, ControlSink, InspectableSink, SequenceSink, VerifiableSink {
   private static final long serialVersionUID = 1;
 
   private final Endpoint endpoint;
@@ -116,6 +117,11 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
   @Override
   public SinkTables tablesToVerify() {
     return new VerifiedDatabase(endpoint, settings);
+  }
+
+  @Override
+  public List<Sequence> advanceSequences() {
+    return Sequences.advance(endpoint);
   }
 
   @Override

@@ -45,8 +45,9 @@ final class RowCollector {
       // NOT NULL comes from today's catalog, and need not hold for an older change.
       TableSchema lenient =
           SourceTable.keyed(
-              schema.columns().stream().map(it -> Field.of(it.name(), it.type())).toList(),
-              schema.primaryKey());
+                  schema.columns().stream().map(it -> Field.of(it.name(), it.type())).toList(),
+                  schema.primaryKey())
+              .withLogicalTypes(schema.logicalTypes());
       if (cells.rejectedColumn >= 0 || !tryToAdd(table, lenient, change, decoder)) {
         reject(table, lenient, change, decoder);
         return;

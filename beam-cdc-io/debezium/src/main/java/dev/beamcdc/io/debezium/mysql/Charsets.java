@@ -17,7 +17,7 @@ final class Charsets {
     String decode(byte[] data, int from, int to);
   }
 
-  private record Described(String name, int maxBytes) {}
+  private record Described(String name, int maxBytes, String collation) {}
 
   private final Session session;
   private final Map<Integer, Described> byCollation = new HashMap<>();
@@ -34,16 +34,24 @@ final class Charsets {
             .isEmpty();
     session.query(
         """
-        SELECT id, character_set_name, maxlen FROM information_schema.%s
+        SELECT id, character_set_name, maxlen, %s FROM information_schema.%s
         JOIN information_schema.character_sets USING (character_set_name)
         """
-            .formatted(shared ? "collation_character_set_applicability" : "collations"),
-        row -> byCollation.put(row.getInt(1), new Described(row.getString(2), row.getInt(3))));
+            .formatted(
+                shared ? "full_collation_name" : "collation_name",
+                shared ? "collation_character_set_applicability" : "collations"),
+        row ->
+            byCollation.put(
+                row.getInt(1), new Described(row.getString(2), row.getInt(3), row.getString(4))));
   }
 
   /** The most bytes that one character takes. */
   int maxBytes(int collation) {
     return describe(collation).maxBytes();
+  }
+
+  String collationName(int collation) {
+    return describe(collation).collation();
   }
 
   Decoder of(int collation) throws SQLException {

@@ -22,7 +22,6 @@ final class KeyOrder {
   /** An ENUM or SET uses its index only for equality, so its ranges list their values. */
   private static final int MOST_SET_LABELS = 10;
 
-  private static final Pattern LABEL = Pattern.compile("'(?:[^'\\\\]++|''|\\\\.)*+'");
   private static final Pattern KEY_TEXT = Pattern.compile("[-+.:\\p{XDigit} ]*");
 
   private enum Form {
@@ -121,7 +120,7 @@ final class KeyOrder {
   }
 
   private static int labels(Column column) {
-    return (int) LABEL.matcher(column.type()).results().count();
+    return (int) NativeTypes.LABEL.matcher(column.type()).results().count();
   }
 
   /** The expressions that give a key's texts. */

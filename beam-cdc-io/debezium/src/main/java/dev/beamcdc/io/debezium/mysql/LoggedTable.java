@@ -3,6 +3,7 @@ package dev.beamcdc.io.debezium.mysql;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.debezium.database.RowCells;
 import dev.beamcdc.io.debezium.database.SourceTable;
@@ -14,7 +15,9 @@ import dev.beamcdc.vector.Vector;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -63,6 +66,7 @@ final class LoggedTable {
     List<LoggedValues.Reader> found = new ArrayList<>();
     List<Integer> indexes = new ArrayList<>();
     List<Integer> computed = new ArrayList<>();
+    Map<String, NativeType> types = new HashMap<>();
     for (int i = 0; i < map.columns().size(); i++) {
       MappedColumn column = map.columns().get(i);
       Column known = today == null ? null : today.parts().column(column.name).orElse(null);
@@ -79,12 +83,16 @@ final class LoggedTable {
       }
       fields.add(ColumnTypes.field(column.name, type, column.nullable));
       found.add(LoggedValues.of(column, sql, charsets));
+      types.put(column.name, NativeTypes.of(column, sql, known, charsets));
       indexes.add(i);
       if (known != null && !known.generation().isEmpty()) {
         computed.add(i);
       }
     }
-    TableSchema mapped = SourceTable.keyed(fields, keyNames(map, today));
+    TableSchema mapped =
+        NativeType.addTo(
+            SourceTable.keyed(fields, keyNames(map, today)),
+            name -> requireNonNull(types.get(name)));
     schema = mapped.equals(earlier) ? requireNonNull(earlier) : mapped;
     places = Ints.toArray(indexes);
     readers = found.toArray(LoggedValues.Reader[]::new);

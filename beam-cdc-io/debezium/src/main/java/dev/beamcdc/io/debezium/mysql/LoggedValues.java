@@ -99,7 +99,7 @@ final class LoggedValues {
         : objects((data, from, to) -> PackedDecimal.read(data, from, precision, scale));
   }
 
-  private static List<String> labels(MappedColumn column, Charsets charsets) throws SQLException {
+  static List<String> labels(MappedColumn column, Charsets charsets) throws SQLException {
     Charsets.Decoder charset = charsets.of(column.collation);
     return column.labels.stream().map(label -> charset.decode(label, 0, label.length)).toList();
   }

@@ -1,7 +1,10 @@
 package dev.beamcdc.io.debezium.mysql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.debezium.database.Drift;
@@ -12,6 +15,7 @@ import dev.beamcdc.io.sql.MysqlDdl;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** A table as the catalog showed it at one moment. */
@@ -41,8 +45,11 @@ final class MysqlTable implements SourceTable {
     this.storage = storage;
     this.problems = List.copyOf(problems);
     this.captured = parts.columns().stream().filter(column -> !column.excluded()).toList();
+    Map<String, Column> byName = Maps.uniqueIndex(captured, Column::name);
     this.schema =
-        SourceTable.keyed(captured.stream().map(MysqlTable::field).toList(), parts.keyNames());
+        NativeType.addTo(
+            SourceTable.keyed(captured.stream().map(MysqlTable::field).toList(), parts.keyNames()),
+            name -> NativeTypes.of(requireNonNull(byName.get(name))));
     this.definition = parts.toJson();
   }
 

@@ -24,7 +24,7 @@ sealed interface LogEvent {
    */
   record Relation(long oid, TableId id, boolean fullIdentity, List<Column> columns) {
     /** A column, and whether it is part of the replica identity. */
-    record Column(String name, long typeOid, DataType type, boolean identifies) {}
+    record Column(String name, long typeOid, int modifier, DataType type, boolean identifies) {}
   }
 
   /** What can be reported of one change, in the order of its positions. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.debezium.database.RowCells;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +80,10 @@ final class LoggedTable {
                 .toList();
     generated.forEach(
         column -> addGenerated(column.name(), requireNonNull(current).schema(), fields));
-    TableSchema own = SourceTable.keyed(fields, keyNames(relation, current, names));
+    TableSchema own =
+        NativeType.addTo(
+            SourceTable.keyed(fields, keyNames(relation, current, names)),
+            name -> nativeType(name, relation, current));
     this.schema = earlier != null && own.equals(earlier) ? earlier : own;
     this.captured = schema.columnNames().stream().mapToInt(names::indexOf).toArray();
     this.key = schema.primaryKey().stream().mapToInt(names::indexOf).toArray();
@@ -104,6 +109,23 @@ final class LoggedTable {
     return !excluded.hadName(relation.oid(), name)
         && ((column.identifies() && !relation.fullIdentity())
             || excluded.areAllAmong(relation.oid(), names));
+  }
+
+  /** The column may have another name or type by now, so the catalog is only asked for the type. */
+  private static NativeType nativeType(
+      String name, LogEvent.Relation relation, @Nullable PostgresTable current) {
+    for (LogEvent.Relation.Column logged : relation.columns()) {
+      if (logged.name().equals(name)) {
+        return Stream.ofNullable(current)
+            .flatMap(table -> table.columns.stream())
+            .map(PostgresColumn::type)
+            .filter(type -> type.oid() == logged.typeOid())
+            .findFirst()
+            .map(type -> type.nativeType(logged.modifier()))
+            .orElseGet(() -> PostgresType.nativeType(logged.typeOid(), logged.modifier()));
+      }
+    }
+    return requireNonNull(current).column(name).orElseThrow().nativeType();
   }
 
   /** Puts it behind the column that it follows in the catalog. */

@@ -110,7 +110,7 @@ final class PgOutput {
           base == null
               ? ColumnTypes.of(typeOid, modifier, moneyScale)
               : ColumnTypes.of(base, modifier, moneyScale);
-      columns.add(new LogEvent.Relation.Column(name, typeOid, type, identifies));
+      columns.add(new LogEvent.Relation.Column(name, typeOid, modifier, type, identifies));
     }
     relations.put(oid, new LogEvent.Relation(oid, id, fullIdentity, columns));
     described = oid;

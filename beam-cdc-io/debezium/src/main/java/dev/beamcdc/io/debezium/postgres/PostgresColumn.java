@@ -1,5 +1,6 @@
 package dev.beamcdc.io.debezium.postgres;
 
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.types.Field;
 
 /**
@@ -51,5 +52,9 @@ record PostgresColumn(
 
   Field field(int moneyScale) {
     return new Field(name, ColumnTypes.of(type.base(), modifier, moneyScale), nullable);
+  }
+
+  NativeType nativeType() {
+    return type.nativeType(modifier);
   }
 }

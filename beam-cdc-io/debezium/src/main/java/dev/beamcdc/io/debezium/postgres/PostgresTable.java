@@ -1,7 +1,10 @@
 package dev.beamcdc.io.debezium.postgres;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.debezium.database.Drift;
@@ -9,6 +12,7 @@ import dev.beamcdc.io.debezium.database.Problem;
 import dev.beamcdc.io.debezium.database.SourceTable;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -43,13 +47,15 @@ final class PostgresTable implements SourceTable {
     this.excluded = excluded;
     this.publication = publication;
     this.keyIndex = keyIndex(relations.get(0), columns);
-    this.schema =
+    TableSchema plain =
         SourceTable.keyed(
             columns.stream()
                 .filter(PostgresColumn::captured)
                 .map(it -> it.field(moneyScale))
                 .toList(),
             keyIndex == null ? List.of() : keyIndex.columns());
+    Map<String, PostgresColumn> byName = Maps.uniqueIndex(columns, PostgresColumn::name);
+    this.schema = NativeType.addTo(plain, name -> requireNonNull(byName.get(name)).nativeType());
   }
 
   private static PostgresRelation.@Nullable Index keyIndex(

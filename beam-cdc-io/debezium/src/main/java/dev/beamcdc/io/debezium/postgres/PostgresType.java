@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.io.debezium.database.CatalogConnection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * A type as the catalog has it.
@@ -26,6 +28,7 @@ import java.util.Set;
  * @param closedSchema the type's schema as SQL, if the user may not use it; else empty
  * @param labels those of an enum, or of an array's enum elements
  * @param parts all else that its values' text depends on
+ * @param custom how a sink finds or makes the base type, unless that is built in
  */
 record PostgresType(
     long oid,
@@ -34,7 +37,10 @@ record PostgresType(
     int domainModifier,
     String closedSchema,
     Set<String> labels,
-    List<Part> parts) {
+    List<Part> parts,
+    NativeType custom) {
+  /** The types below it have the same OID on every server. */
+  private static final int FIRST_UNSTABLE_OID = 10_000;
 
   /**
    * An enum's label or a composite's field, at any depth.
@@ -50,7 +56,8 @@ record PostgresType(
       String closedSchema,
       List<Long> inner,
       Set<String> labels,
-      List<Part> parts) {}
+      List<Part> parts,
+      NativeType custom) {}
 
   /** The JSON hides that multiranges came only with version 14. */
   private static final String TYPES =
@@ -66,8 +73,12 @@ record PostgresType(
         ARRAY(SELECT oid || ' ' || xmin::text FROM pg_enum WHERE enumtypid = t.oid
           UNION ALL SELECT '0 ' || t.oid || '.' || attnum FROM pg_attribute
           WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped ORDER BY 1),
-        ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid IN (t.oid, t.typelem))
+        ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = e.oid ORDER BY enumsortorder),
+        ARRAY(SELECT oid::int8 FROM pg_enum WHERE enumtypid = e.oid ORDER BY enumsortorder),
+        e.typtype IN ('b', 'e'), n.nspname, e.typname, e.oid <> t.oid
       FROM unnest(?::oid[]) wanted JOIN pg_type t ON t.oid = wanted
+        JOIN pg_type e ON e.oid = CASE WHEN t.typcategory = 'A' AND t.typelem <> 0 THEN t.typelem ELSE t.oid END
+        JOIN pg_namespace n ON n.oid = e.typnamespace
       """;
 
   /** Takes one query for each level at which types are nested. */
@@ -102,7 +113,29 @@ record PostgresType(
         row.getString(5),
         inner,
         Set.of((String[]) row.getArray(8).getArray()),
-        parts);
+        parts,
+        custom(row));
+  }
+
+  /** A sink's composite or range of the same name may have other parts, so those are left out. */
+  private static NativeType custom(ResultSet row) throws SQLException {
+    if (!row.getBoolean(10)) {
+      return NativeType.unknown(NativeType.POSTGRES);
+    }
+    String[] texts = (String[]) row.getArray(8).getArray();
+    Long[] ids = (Long[]) row.getArray(9).getArray();
+    List<NativeType.Label> labels =
+        IntStream.range(0, ids.length)
+            .mapToObj(i -> new NativeType.Label(ids[i], texts[i]))
+            .toList();
+    return new NativeType(
+        NativeType.POSTGRES,
+        row.getString(11),
+        row.getString(12),
+        List.of(),
+        row.getBoolean(13),
+        "",
+        labels);
   }
 
   private static PostgresType resolve(long oid, Map<Long, Entry> entries) {
@@ -111,7 +144,14 @@ record PostgresType(
       PostgresType under = resolve(entry.base(), entries);
       int modifier = Math.max(entry.modifier(), under.domainModifier);
       return new PostgresType(
-          oid, under.base, under.baseName, modifier, under.closedSchema, under.labels, under.parts);
+          oid,
+          under.base,
+          under.baseName,
+          modifier,
+          under.closedSchema,
+          under.labels,
+          under.parts,
+          under.custom);
     }
     List<Part> parts = new ArrayList<>(entry.parts());
     entry.inner().forEach(inner -> parts.addAll(resolve(inner, entries).parts));
@@ -122,7 +162,23 @@ record PostgresType(
         ColumnTypes.UNMODIFIED,
         entry.closedSchema(),
         entry.labels(),
-        parts);
+        parts,
+        entry.custom());
+  }
+
+  /** That of a column with this modifier. A domain counts as its base type. */
+  NativeType nativeType(int modifier) {
+    return base < FIRST_UNSTABLE_OID
+        ? nativeType(base, isDomain() ? domainModifier : modifier)
+        : custom;
+  }
+
+  /** That of a type which the catalog has not described. */
+  static NativeType nativeType(long oid, int modifier) {
+    return oid < FIRST_UNSTABLE_OID
+        ? new NativeType(
+            NativeType.POSTGRES, "", Long.toString(oid), List.of(modifier), false, "", List.of())
+        : NativeType.unknown(NativeType.POSTGRES);
   }
 
   boolean isDomain() {

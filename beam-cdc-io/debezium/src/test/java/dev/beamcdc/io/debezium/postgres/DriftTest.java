@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.io.debezium.SourceFixture;
 import dev.beamcdc.io.debezium.database.CaptureException;
@@ -178,7 +179,8 @@ class DriftTest {
             -1,
             "",
             Set.of("sad"),
-            List.of(new PostgresType.Part(16392, "16392 730")));
+            List.of(new PostgresType.Part(16392, "16392 730")),
+            NativeType.unknown(NativeType.POSTGRES));
     assertEquals(4278910711918488376L, type.hashUpTo(16392));
   }
 }

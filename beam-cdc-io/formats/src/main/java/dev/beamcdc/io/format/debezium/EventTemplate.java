@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.format.connect.ConnectSchemas;
@@ -108,7 +109,7 @@ final class EventTemplate {
           neverNull ? ConnectSchemas.field(column) : ConnectSchemas.optionalField(column);
       String logicalType = schema.logicalTypes().get(column.name());
       columns.add(
-          logicalType == null || member.has("name")
+          logicalType == null || NativeType.isNative(logicalType) || member.has("name")
               ? member
               : member.put("name", logicalType).put("version", 1));
     }
