@@ -1,5 +1,7 @@
 package dev.beamcdc.beam.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Throwables;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.rule.RepeatableRules;
@@ -38,7 +40,7 @@ record LocalScanner(
         reader.read(table, sourceRows::add);
         sinkScan.join();
       } catch (CompletionException e) {
-        Throwables.throwIfUnchecked(Throwables.getCausalChain(e).get(1));
+        Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
         throw e;
       } finally {
         abandoned.set(true);

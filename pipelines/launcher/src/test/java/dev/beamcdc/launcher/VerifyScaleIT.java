@@ -3,6 +3,7 @@ package dev.beamcdc.launcher;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.base.Stopwatch;
@@ -44,19 +45,31 @@ class VerifyScaleIT {
   void verify() throws Exception {
     pgbench("--initialize", "--scale=" + Math.max(1, KEYS / ACCOUNTS_PER_SCALE)).end(0);
     copy.write(copy.yaml("snapshot", RULES));
-    timed("the snapshot", 0, "run");
-    timed("verify of an equal copy", 0, "verify");
+    timed("the snapshot", HEAP, 0, "run");
+    timed("verify of an equal copy", HEAP, 0, "verify");
     copy.sink.execute(
         "UPDATE pgbench_accounts SET abalance = 1 WHERE aid = 77777",
         "DELETE FROM pgbench_accounts WHERE aid = 12345",
         "INSERT INTO pgbench_accounts (aid) VALUES (0)");
     assertThat(
-        timed("verify with three wrong rows", 1, "verify"),
+        timed("verify with three wrong rows", HEAP, 1, "verify"),
         allOf(
             containsString(" rows, 1 missing, 1 extra, 1 differing\n"),
             containsString("differing: aid = 77777 in abalance\n"),
             containsString("missing: aid = 12345\n"),
             containsString("extra: aid = 0\n")));
+  }
+
+  @Test
+  void repair() throws Exception {
+    pgbench("--initialize", "--scale=10").end(0);
+    copy.write(copy.yaml("snapshot", RULES));
+    timed("the snapshot", HEAP, 0, "run");
+    copy.sink.execute("UPDATE pgbench_accounts SET abalance = aid");
+    assertThat(
+        timed("a repair of every row", "128m", 0, "verify", "--repair"),
+        containsString("1,000,000 rows, 1,000,000 differing, 1,000,000 repaired"));
+    assertEquals(List.of(), copy.sink.query("SELECT 1 FROM pgbench_accounts WHERE abalance <> 0"));
   }
 
   @Test
@@ -90,9 +103,10 @@ class VerifyScaleIT {
   }
 
   /** Runs a command of the launcher in a process with a small heap, and returns its output. */
-  private String timed(String what, int status, String command) throws Exception {
-    ProcessBuilder builder = Outcome.process(command, copy.file.toString());
-    builder.command().replaceAll(it -> it.startsWith("-XX:Tiered") ? "-Xmx" + HEAP : it);
+  private String timed(String what, String heap, int status, String... command) throws Exception {
+    ProcessBuilder builder = Outcome.process(command);
+    builder.command().add(copy.file.toString());
+    builder.command().replaceAll(it -> it.startsWith("-XX:Tiered") ? "-Xmx" + heap : it);
     Stopwatch clock = Stopwatch.createStarted();
     try (Started started = Started.of(builder, folder)) {
       String output = started.end(status);

@@ -7,7 +7,13 @@ import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.beamcdc.beam.verify.Verification;
+import dev.beamcdc.change.Route;
+import dev.beamcdc.change.Rules;
+import dev.beamcdc.io.debezium.DatabaseChanges;
+import dev.beamcdc.io.jdbc.JdbcChanges;
 import dev.beamcdc.io.testdb.Database;
+import dev.beamcdc.io.testdb.DatabaseServer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -125,6 +131,27 @@ class VerifyTest {
     assertThat(copy.verify(1, "--repair", "--table=heap"), containsString("beam-cdc reload"));
     assertEquals(3, copy.sink.query(heap).size());
     assertEquals(List.of(), copy.source.query("SELECT 1 FROM pg_publication"));
+  }
+
+  @Test
+  void theManualsExamplesHold() throws Exception {
+    String page = Files.readString(Path.of("../../docs/verifying.md"));
+    assertThat(REPORT, containsString(page.replaceFirst("(?s).*?```text\n(.*?)```.*", "$1")));
+
+    var copy = new VerifiedCopy("postgres", "sqlite", folder);
+    copy.source.execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
+    copy.takeSnapshot("");
+    copy.sink.execute("DELETE FROM t");
+    var databaseSource =
+        DatabaseChanges.postgres(DatabaseServer.HOST, copy.source.name() + ".public.t")
+            .withPort(DatabaseServer.postgres().port())
+            .withCredentials(DatabaseServer.USERNAME, DatabaseServer.PASSWORD);
+    Rules rules = Rules.of().withRoutes(List.of(Route.of("t", "public.t")));
+    var jdbcSink = JdbcChanges.write(copy.sink.url());
+    Verification.Result result =
+        new Verification(databaseSource, rules, jdbcSink).withRepair().run();
+    assertEquals(1, result.tables().get(0).repaired());
+    assertEquals(List.of(List.of("1")), copy.sink.query("SELECT id FROM t"));
   }
 
   @Test

@@ -42,7 +42,7 @@ record VerifyReport(Printer printer) {
     add(parts, table.extra(), "extra");
     add(parts, table.differing(), "differing");
     if (parts.isEmpty()) {
-      parts.add("equal");
+      parts.add(table.changing() == 0 ? "equal" : "no fault found");
     }
     add(parts, table.repaired(), "repaired");
     add(parts, table.changing(), "kept changing");
