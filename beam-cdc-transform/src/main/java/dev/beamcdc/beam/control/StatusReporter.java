@@ -23,6 +23,7 @@ public final class StatusReporter implements AutoCloseable {
 
   private static final long PAUSE_MILLIS = 1000;
   private static final long LONGEST_PAUSE_MILLIS = 10_000;
+  private static final long PAUSE_WHEN_REFUSED_MILLIS = 60_000;
   private static final Duration LONGEST_STOP = Duration.ofSeconds(3);
 
   /** A connection that was lost is no cause for a warning, if the next one works. */
@@ -107,8 +108,8 @@ public final class StatusReporter implements AutoCloseable {
           }
           report(last);
           failures = 0;
-        } catch (CdcException e) {
-          warnOnce(e);
+        } catch (RuntimeException e) {
+          noteFailure(e);
         }
         if (last) {
           return;
@@ -138,11 +139,22 @@ public final class StatusReporter implements AutoCloseable {
       }
     }
 
-    private void warnOnce(CdcException failure) {
-      if (++failures > QUIET_FAILURES && !warned) {
+    private void noteFailure(RuntimeException failure) {
+      if (++failures <= QUIET_FAILURES) {
+        return;
+      }
+      // A server logs each attempt that it refuses.
+      boolean refused = failure instanceof CdcException own && !own.code().isTransient();
+      pauseMillis =
+          refused
+              ? PAUSE_WHEN_REFUSED_MILLIS
+              : Math.min(failures * PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
+      if (!warned) {
+        // Another library's message could quote a secret.
+        String cause =
+            failure instanceof CdcException own ? own.getMessage() : failure.getClass().getName();
+        LOG.warn("Commands cannot reach the job through {} for now: {}", place, cause);
         warned = true;
-        LOG.warn(
-            "Commands cannot reach the job through {} for now: {}", place, failure.getMessage());
       }
     }
   }

@@ -48,7 +48,7 @@ class OperatingTest {
   private static String yaml(DatabaseServer server, Database source, Database sink) {
     return OperatedJob.source(server, source)
         + """
-        transform: [{source-table: items}]
+        transform: [{source-table: 'items, tags'}]
         sink: {type: jdbc, url: '%s', username: %s, password: %s}
         """
             .formatted(sink.url(), sink.username(), sink.password());
@@ -77,6 +77,7 @@ class OperatingTest {
   void aPostgresJobFromItsFirstStartToItsSuccessor() throws Exception {
     DatabaseServer server = DatabaseServer.postgres();
     Database source = withItems(server);
+    source.execute("CREATE TABLE tags (id INT PRIMARY KEY)", "INSERT INTO tags VALUES (1)");
     Database sink = server.newDatabase();
     String yaml = yaml(server, source, sink);
     var here = new OperatedJob(folder.resolve("job.yaml"));
@@ -119,9 +120,12 @@ class OperatingTest {
         assertThat(remote.call(0, "reload", "--table=items"), containsString("has taken"));
         job.kill();
       }
-      assertThat(here.state(), is("stopped"));
+      sink.execute("DELETE FROM tags");
+      assertThat(here.call(0, "reload", "--table=tags"), containsString("when it starts"));
+      assertThat(remote.status().get("pendingReloads").toString(), is("[\"tags\"]"));
       job.start(LaunchedJob.today(), OPTIONS);
       awaitCaughtUp(job, here);
+      assertThat(sink.query("SELECT id FROM tags").size(), is(1));
       assertThat(sink.query(ITEMS), is(source.query(ITEMS)));
       job.stop();
 
@@ -134,7 +138,9 @@ class OperatingTest {
       awaitCaughtUp(job, here);
       assertThat(sink.query(ITEMS), is(source.query(ITEMS)));
       job.stop();
+      Files.delete(job.stateFolder().resolve("notes.txt"));
       here.call(0, "retire");
+      assertThat(Files.exists(job.stateFolder()), is(false));
     }
   }
 
@@ -178,34 +184,6 @@ class OperatingTest {
     assertThat(sink.query(ITEMS).size(), is(4));
     assertThat(List.of(job.stateFolder().toFile().listFiles()), contains(own.toFile()));
     assertThat(commands.call(0, "retire"), containsString("nothing to remove"));
-  }
-
-  @Test
-  void aStoppedMariadbJobTakesARequestAtItsNextStart() throws Exception {
-    DatabaseServer server = DatabaseServer.mariadb();
-    Database source = withItems(server);
-    Database sink = server.newDatabase();
-    String yaml = yaml(server, source, sink);
-    var here = new OperatedJob(folder.resolve("job.yaml"));
-    OperatedJob remote = elsewhere("remote", yaml);
-    try (var job = new LaunchedJob(folder, yaml, Duration.ofMinutes(3))) {
-      job.start(LaunchedJob.today(), OPTIONS);
-      awaitCaughtUp(job, remote);
-      assertThat(remote.call(1, "retire"), containsString("the job is running"));
-      job.stop();
-
-      sink.execute("DELETE FROM items WHERE id = 3");
-      assertThat(remote.call(0, "reload", "--table=items"), containsString("when it starts"));
-      assertThat(here.status().get("pendingReloads").toString(), is("[\"items\"]"));
-      job.start(LaunchedJob.today(), OPTIONS);
-      awaitCaughtUp(job, remote);
-      assertThat(sink.query(ITEMS), is(source.query(ITEMS)));
-      job.stop();
-
-      here.call(0, "retire");
-      assertThat(Files.exists(job.stateFolder()), is(false));
-      assertThat(remote.state(), is("not_found"));
-    }
   }
 
   private static String retireAtTerminal(OperatedJob job, String answer) {

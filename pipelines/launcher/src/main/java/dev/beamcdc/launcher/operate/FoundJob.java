@@ -28,9 +28,16 @@ record FoundJob(State state, ControlChannels.Reading reading) {
     UNKNOWN
   }
 
-  static FoundJob of(PipelineFile file, ControlChannels.Reading reading) {
+  /**
+   * If the job runs here and has just reported, its sink is not asked, since that may be frozen.
+   */
+  static FoundJob of(PipelineFile file) {
     var folder = new StateFiles(file.stateSettings().folder());
-    return new FoundJob(folder.isInUse() ? State.RUNNING : stateOf(file, folder, reading), reading);
+    if (folder.isInUse()) {
+      return new FoundJob(State.RUNNING, file.control().read());
+    }
+    ControlChannels.Reading reading = file.control().readAll();
+    return new FoundJob(stateOf(file, folder, reading), reading);
   }
 
   private static State stateOf(

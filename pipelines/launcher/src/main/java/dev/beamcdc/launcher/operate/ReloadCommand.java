@@ -64,7 +64,7 @@ public final class ReloadCommand implements Callable<Integer> {
     TablePattern pattern = TablePattern.parse(SourceText.of("--table", tables));
     PipelineFile file = PipelineFile.loadWithoutTransforms(path, console.variables());
     LiveSource source = reloadable(file);
-    FoundJob job = FoundJob.of(file, file.control().read());
+    FoundJob job = FoundJob.of(file);
     List<String> matched = match(pattern, job, source);
     var request = ReloadRequest.of(tables);
     ControlChannel channel = channel(file, job);

@@ -110,7 +110,7 @@ public final class RetireCommand implements Callable<Integer> {
 
   /** Refuses a job that runs, or may run for all that can be found out. */
   private Remains find(PipelineFile file, Printer out) {
-    FoundJob job = FoundJob.of(file, file.control().readAll());
+    FoundJob job = FoundJob.of(file);
     if (job.state() == FoundJob.State.RUNNING) {
       throw running("");
     }

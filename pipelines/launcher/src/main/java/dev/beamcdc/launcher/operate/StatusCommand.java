@@ -43,7 +43,7 @@ public final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     PipelineFile file = PipelineFile.loadWithoutTransforms(path, console.variables());
-    FoundJob job = FoundJob.of(file, file.control().read());
+    FoundJob job = FoundJob.of(file);
     job.reading().failures().forEach(failure -> problems.add(failure.getMessage()));
     var report = new StatusReport(job, retainedLog(file, job), requests(job), problems);
     if (json) {
