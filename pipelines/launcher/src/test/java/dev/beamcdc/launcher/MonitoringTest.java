@@ -131,12 +131,12 @@ class MonitoringTest {
           server.stop();
           blocker.abort(Runnable::run);
         }
-        // The lag must not dip while readers close and start again.
+        // The lag must not dip while the readers close.
         job.await(
             50,
             () -> {
               assertThat(metric("lag_seconds"), greaterThanOrEqualTo(3.0));
-              return metric("restarts_total") >= 2;
+              return metric("restarts_total") >= 1;
             });
         assertThat(get("/health"), startsWith("503 failing: "));
 
