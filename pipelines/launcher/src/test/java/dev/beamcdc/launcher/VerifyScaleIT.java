@@ -62,13 +62,13 @@ class VerifyScaleIT {
 
   @Test
   void repair() throws Exception {
-    pgbench("--initialize", "--scale=10").end(0);
+    pgbench("--initialize", "--scale=" + Math.max(1, KEYS / 5 / ACCOUNTS_PER_SCALE)).end(0);
     copy.write(copy.yaml("snapshot", RULES));
     timed("the snapshot", HEAP, 0, "run");
     copy.sink.execute("UPDATE pgbench_accounts SET abalance = aid");
     assertThat(
         timed("a repair of every row", "128m", 0, "verify", "--repair"),
-        containsString("1,000,000 rows, 1,000,000 differing, 1,000,000 repaired"));
+        containsString("Tables: 3 equal, 1 repaired."));
     assertEquals(List.of(), copy.sink.query("SELECT 1 FROM pgbench_accounts WHERE abalance <> 0"));
   }
 
