@@ -126,6 +126,9 @@ class VerifyTypesTest {
         copy.verify(0, "--repair"), containsString(" in doc, code, amount, at, mood, ratio"));
     copy.verify(0);
     assertEquals(List.of(List.of("your")), copy.sink.query("SELECT own FROM loose"));
+
+    copy.source.execute("UPDATE loose SET mood = 'unheard of'");
+    assertThat(copy.verify(1, "--repair"), containsString("1 row, 1 differing\n"));
   }
 
   @ParameterizedTest

@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -159,19 +158,16 @@ record StoredColumn(String selected, Transfer transfer, Spelling spelling, Strin
   }
 
   /**
-   * Has the server spell some texts as the column would, if only it knows how.
-   *
-   * @param refused gets the place of each text that the type cannot hold
+   * Has the server spell some texts as the column would, if only it knows how. A text that the type
+   * refuses stays as it is, since it may be an enum's label that the job is about to add.
    */
-  void respell(TargetConnection connection, @Nullable String[] texts, IntConsumer refused)
-      throws SQLException {
+  void respell(TargetConnection connection, @Nullable String[] texts) throws SQLException {
     if (!castTo.isEmpty() && Arrays.stream(texts).anyMatch(text -> text != null)) {
-      cast(connection, texts, 0, texts.length, refused);
+      cast(connection, texts, 0, texts.length);
     }
   }
 
-  private void cast(
-      TargetConnection connection, @Nullable String[] texts, int from, int to, IntConsumer refused)
+  private void cast(TargetConnection connection, @Nullable String[] texts, int from, int to)
       throws SQLException {
     String sql =
         "SELECT x::%s::text FROM unnest(?::text[]) WITH ORDINALITY u(x, n) ORDER BY n"
@@ -186,11 +182,9 @@ record StoredColumn(String selected, Transfer transfer, Spelling spelling, Strin
       System.arraycopy(cast.toArray(String[]::new), 0, texts, from, cast.size());
     } else if (refusal.code().kind() != ErrorKind.DATA) {
       throw new TransactionException(refusal);
-    } else if (to - from == 1) {
-      refused.accept(from);
-    } else {
-      cast(connection, texts, from, (from + to) / 2, refused);
-      cast(connection, texts, (from + to) / 2, to, refused);
+    } else if (to - from > 1) {
+      cast(connection, texts, from, (from + to) / 2);
+      cast(connection, texts, (from + to) / 2, to);
     }
   }
 }

@@ -175,7 +175,7 @@ final class StoredRows {
         rows.add(null);
       }
     }
-    return spell(rows, refused);
+    return spell(rows);
   }
 
   /** In a table without a key, each entry has its row's values. */
@@ -183,7 +183,7 @@ final class StoredRows {
     List<LedgerEntry> listed = List.copyOf(entries);
     List<@Nullable List<@Nullable Object>> values = new ArrayList<>();
     listed.forEach(entry -> values.add(entry.equalRows().map(it -> it.values()).orElse(null)));
-    List<Optional<Row>> spelled = spell(values, reason -> {});
+    List<Optional<Row>> spelled = spell(values);
     Map<LedgerEntry, Row> rows = new LinkedHashMap<>();
     for (int i = 0; i < listed.size(); i++) {
       LedgerEntry entry = listed.get(i);
@@ -192,9 +192,9 @@ final class StoredRows {
     return rows;
   }
 
-  /** A row that is null, or that the server refuses, becomes null and gives nothing. */
-  private List<Optional<Row>> spell(
-      List<@Nullable List<@Nullable Object>> rows, Consumer<String> refused) throws SQLException {
+  /** A row that is null gives nothing. */
+  private List<Optional<Row>> spell(List<@Nullable List<@Nullable Object>> rows)
+      throws SQLException {
     @Nullable String[][] texts = new String[fields.size()][rows.size()];
     for (int row = 0; row < rows.size(); row++) {
       List<@Nullable Object> values = rows.get(row);
@@ -207,18 +207,7 @@ final class StoredRows {
       }
     }
     for (int column : compared) {
-      columns
-          .get(column)
-          .respell(
-              connection,
-              texts[column],
-              row -> {
-                if (rows.set(row, null) != null) {
-                  refused.accept(
-                      "column '%s': the value does not suit its type"
-                          .formatted(fields.get(column).name()));
-                }
-              });
+      columns.get(column).respell(connection, texts[column]);
     }
     return IntStream.range(0, rows.size())
         .mapToObj(
