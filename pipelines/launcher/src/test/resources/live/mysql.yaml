@@ -363,3 +363,14 @@ system_versioning:
 sink_table_dropped_while_running:
   setup: create table t (id int primary key); insert into t values (1), (2)
   steps: [sink: drop table $CASE__t, insert into t values (3)]
+
+types_widened:
+  setup: |
+    create table t (id int primary key, v varchar(3) charset latin1, e enum('a'), s set('x', 'y'), u tinyint unsigned);
+    insert into t values (1, 'a', 'a', 'x,y', 255)
+  steps:
+    - |
+      insert into t values (2, 'b', 'a', 'y', 1);
+      alter table t modify v varchar(9) charset utf8mb4, modify e enum('b', 'a'), modify s set('y', 'x'), modify u int;
+      insert into t values (3, 'longer', 'b', 'x,y', -1000)
+    - set sql_mode = ''; insert into t values (4, 'c', 'no label', '', 0)

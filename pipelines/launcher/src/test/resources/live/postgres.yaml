@@ -383,3 +383,34 @@ own_rows_outlast_a_reload:
   steps:
     - alter table t alter v type text using upper(v)
   expect: {t: "select * from t union all select 900, 'archived'"}
+
+types_widened:
+  setup: |
+    create type mood as enum ('sad'); create table t (id uuid primary key, v varchar(3), m mood, j json, n numeric(3, 1));
+    insert into t values (gen_random_uuid(), 'a', 'sad', '{"a": 1}', 1.5)
+  steps:
+    - |
+      insert into t values (gen_random_uuid(), 'b', 'sad', '[1]', 2.5); alter type mood add value 'glad' before 'sad';
+      alter table t alter v type varchar(9), alter n type numeric(9, 1);
+      insert into t values (gen_random_uuid(), 'longer', 'glad', '[2]', 12345.5)
+    - alter table t alter j type jsonb, alter m type text; insert into t values (gen_random_uuid(), 'c', 'any text', '[3]', 1)
+
+typed_column_masked_later:
+  setup: create table t (id int primary key, v varchar(3), a inet); insert into t values (1, 'a', '10.0.0.1')
+  rules: {t: "id, v, a"}
+  steps:
+    - stop
+    - rules: {t: "id, MD5(v) AS v, MD5(a) AS a"}
+    - start
+  expect: {t: "select id, md5(v) as v, md5(host(a)) as a from t"}
+
+unique_values_under_new_keys:
+  setup: create table t (id int primary key, v text not null unique); insert into t values (1, 'a'), (2, 'b')
+  sinkSetup: create table $CASE__t (id bigint primary key, v text not null unique)
+  rules: {t: "id, v"}
+  steps:
+    - stop
+    - rules: {t: "id + 100 AS id, v"}
+    - update t set v = 'c' where id = 1; update t set v = 'a' where id = 2
+    - start
+  expect: {t: "select id + 100 as id, v from t"}

@@ -133,6 +133,32 @@ class WaitingRowsTest {
     assertEquals(List.of(), sink.causes());
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void theLedgerShrinksWithReloadsThatChangeOrRemoveTheKey(Target target) {
+    Sink sink = target.newSink(folder);
+    List<List<String>> keys = List.of(List.of("id"), List.of("note"), List.of(), List.of());
+    int[] sizes = {300, 200, 100, 5};
+    for (int load = 0; load < sizes.length; load++) {
+      TableSchema schema = NOTES.withPrimaryKey(keys.get(load));
+      Position start = Position.snapshot(0, 0, 0, Origin.NONE).withEpoch(EPOCH + load);
+      ChangeBatchBuilder rows = ChangeBatch.builder(T, schema);
+      for (int i = 0; i < sizes[load]; i++) {
+        rows.add(
+            Operation.READ,
+            null,
+            List.of(i, load + "n" + i),
+            Position.snapshot(0, 0, i + 1, Origin.NONE).withEpoch(EPOCH + load));
+      }
+      sink.write(ChangeBatch.startOfLoad(T, schema, start, 0), rows.build());
+      sink.write(ChangeBatch.endOfLoad(T, schema, start, 0));
+
+      assertEquals(
+          "[%1$s|%1$s]".formatted(sizes[load]),
+          sink.show("SELECT (SELECT COUNT(*) FROM t), COUNT(*) FROM beam_cdc_keys"));
+    }
+  }
+
   @Test
   void aStreamPutsManyRowsBackWithoutAnotherChange() throws InterruptedException {
     Sink sink = Target.POSTGRES.newSink(folder);
