@@ -1,5 +1,6 @@
 package dev.beamcdc.launcher;
 
+import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -36,6 +37,9 @@ final class Soak implements AutoCloseable {
   /** Longer than the source bears silence. */
   private static final Duration LONG_FREEZE = Duration.ofSeconds(45);
 
+  /** A long soak makes further kills until it has this many schema changes. */
+  private static final double CHANGES_PER_KILL = 2.5;
+
   private final Path folder;
   private final Random random;
   private final SoakRecord record;
@@ -48,6 +52,7 @@ final class Soak implements AutoCloseable {
   private final AtomicInteger chunkReads = new AtomicInteger();
   private volatile boolean isReadingLog;
   private int pulse;
+  private int comparisons;
   private int logAtStart;
   private boolean hadOutage;
 
@@ -81,15 +86,18 @@ final class Soak implements AutoCloseable {
     }
   }
 
+  /** A short soak leaves out what takes long. */
   void run(int kills) throws Exception {
+    boolean isLong = kills >= 10;
     writers.start();
     killBeforeCheckpoint("before the job's first checkpoint");
-    if (kills >= 10) {
+    if (isLong) {
       killBeforeCheckpoint("before the job's first checkpoint");
       archiveClasses();
     }
-    while (record.total("kills") < kills) {
-      live(kills >= 10);
+    while (record.total("kills") < kills
+        || (isLong && record.total("schema changes") < kills * CHANGES_PER_KILL)) {
+      live(isLong);
       // Never twice between checkpoints, or a column could come and go without the job's knowing.
       if (random.nextInt(5) == 0) {
         migrations.changeHiddenColumn();
@@ -102,20 +110,23 @@ final class Soak implements AutoCloseable {
     }
     start();
     compare();
+    assertTrue(
+        record.total("transactions", "committed") > record.total("transactions") / 2,
+        "Most writes failed");
     proveChecks();
   }
 
   /** One run, from its start to its kill. */
-  private void live(boolean hasTime) throws Exception {
+  private void live(boolean isLong) throws Exception {
     start();
-    int actions = 2 + random.nextInt(3);
+    int actions = 3 + random.nextInt(3);
     // Some runs are killed while they still catch up, so that faults can pile up.
     int compareAt = random.nextInt(4) == 0 ? -1 : random.nextInt(actions);
     for (int i = 0; i < actions; i++) {
       if (i == compareAt) {
         compare();
       }
-      act(hasTime);
+      act(isLong);
       pause(random.nextInt(700));
     }
     switch (random.nextInt(8)) {
@@ -141,7 +152,7 @@ final class Soak implements AutoCloseable {
     }
   }
 
-  private void act(boolean hasTime) throws Exception {
+  private void act(boolean mayTakeLong) throws Exception {
     switch (random.nextInt(20)) {
       case 0 -> {
         boolean ofSource = random.nextBoolean();
@@ -151,7 +162,7 @@ final class Soak implements AutoCloseable {
       }
       case 1 -> {
         SoakServer server = freeze();
-        boolean isLong = random.nextInt(6) == 0 && hasTime;
+        boolean isLong = random.nextInt(6) == 0 && mayTakeLong;
         pause(isLong ? LONG_FREEZE.toMillis() : 2000);
         server.proxy().thaw();
       }
@@ -216,7 +227,7 @@ final class Soak implements AutoCloseable {
   private void killInLoad() throws Exception {
     int reads = chunkReads.get() + 1 + random.nextInt(4);
     reload(pick(source.tables(Kind.PLAIN, Kind.SECRET_KEY, Kind.PARTITIONED, Kind.UNIQUE), random));
-    boolean loading = await(Duration.ofSeconds(5), 2, () -> chunkReads.get() >= reads);
+    boolean loading = await(Duration.ofSeconds(20), 2, () -> chunkReads.get() >= reads);
     // The load goes on for at least a checkpoint after its last chunk.
     pause(random.nextBoolean() ? 0 : random.nextInt(300));
     kill(loading ? "during a load" : "at a random moment");
@@ -302,9 +313,13 @@ final class Soak implements AutoCloseable {
     assertTrue(differences.isEmpty(), "The sink differs from the rules run as SQL: " + differences);
     searchForHiddenValues();
     record.step("comparisons", "with the rules run as SQL", "");
-    if (random.nextInt(8) == 0 && sink.isVerifiable() && Boolean.getBoolean("soak.verify")) {
+    if (sink.isVerifiable() && comparisons++ % 6 == 0) {
       record.step("comparisons", "by verify", "");
-      command("verify");
+      // A copy that the job holds back would count as not verified.
+      command(
+          "verify",
+          "--table",
+          source.tables.stream().map(it -> source.pattern(it.name)).collect(joining(", ")));
     }
     writers.start();
   }

@@ -52,6 +52,10 @@ final class SoakRecord {
     return totals.getOrDefault(group, Map.of()).values().stream().mapToInt(n -> n).sum();
   }
 
+  synchronized int total(String group, String kind) {
+    return totals.getOrDefault(group, Map.of()).getOrDefault(kind, 0);
+  }
+
   String steps() throws IOException {
     return Files.exists(steps) ? Files.readString(steps) : "";
   }

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Timeout(value = 1, unit = TimeUnit.HOURS) // Each wait has its own limit.
 class SoakTest {
   @ParameterizedTest
-  @CsvSource({"MARIADB, JDBC", "POSTGRES, KAFKA"})
+  @CsvSource({"POSTGRES, JDBC", "MARIADB, KAFKA"})
   void theSinkEndsEqualAndGetsNoHiddenValue(Source source, Sink sink) throws Exception {
     SoakCommand.soak(source, sink, 1, 3);
   }
