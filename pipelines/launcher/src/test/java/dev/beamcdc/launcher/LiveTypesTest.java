@@ -63,12 +63,7 @@ class LiveTypesTest {
 
     copy(database, "mariadb", DatabaseServer.mariadb(), database.name() + ".");
 
-    database.execute(
-        session,
-        restoring(
-            column ->
-                (column.declared().equals("BIT(10)") ? "REVERSE(%s)" : "%s")
-                    .formatted(column.name())));
+    database.execute(session, restoring(Column::name));
     compare(
         database,
         column ->
