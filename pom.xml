@@ -176,6 +176,11 @@
         <version>3.2</version>
       </dependency>
       <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcprov-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
+      <dependency>
         <groupId>org.jspecify</groupId>
         <artifactId>jspecify</artifactId>
         <version>1.0.0</version>
@@ -242,7 +247,7 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
-    <!-- Optional, because the jars use relocated copies of these two. See the profile "relocate". -->
+    <!-- Optional, because the jars use relocated copies of these three. See the profile "relocate". -->
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
@@ -251,6 +256,11 @@
     <dependency>
       <groupId>org.antlr</groupId>
       <artifactId>antlr4-runtime</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -412,6 +422,11 @@
                 <relocation>
                   <pattern>org.antlr.</pattern>
                   <shadedPattern>beamcdc.shaded.org.antlr.</shadedPattern>
+                </relocation>
+                <!-- Its jar is signed, which breaks a fat jar and clashes with a runner's copy. -->
+                <relocation>
+                  <pattern>org.bouncycastle.</pattern>
+                  <shadedPattern>beamcdc.shaded.org.bouncycastle.</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

@@ -75,6 +75,32 @@
           </execution>
         </executions>
       </plugin>
+      <!-- FAKE's results depend on these lists, so the version must stay. They are copied into our
+           own package, where a project's own Datafaker cannot take their place. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>word-lists</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>net.datafaker</groupId>
+                  <artifactId>datafaker</artifactId>
+                  <version>2.7.0</version>
+                  <overWrite>true</overWrite>
+                  <includes>en/address.yml,en/company.yml,en/name.yml</includes>
+                  <outputDirectory>${project.build.outputDirectory}/dev/beamcdc/function/mask</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- This jar holds the relocated libraries for every module. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -84,6 +110,7 @@
               <include>com.google.guava:guava</include>
               <include>com.google.guava:failureaccess</include>
               <include>org.antlr:antlr4-runtime</include>
+              <include>org.bouncycastle:bcprov-jdk18on</include>
             </includes>
           </artifactSet>
           <filters>
@@ -97,6 +124,18 @@
               <artifact>org.antlr:*</artifact>
               <includes>
                 <include>org/**</include>
+              </includes>
+            </filter>
+            <!-- FF1 and what it uses. bin/test-install runs it from the jar. -->
+            <filter>
+              <artifact>org.bouncycastle:*</artifact>
+              <includes>
+                <include>org/bouncycastle/crypto/*.class</include>
+                <include>org/bouncycastle/crypto/fpe/*.class</include>
+                <include>org/bouncycastle/crypto/params/FPEParameters.class</include>
+                <include>org/bouncycastle/crypto/params/KeyParameter.class</include>
+                <include>org/bouncycastle/crypto/util/RadixConverter.class</include>
+                <include>org/bouncycastle/util/*.class</include>
               </includes>
             </filter>
           </filters>

@@ -32,6 +32,11 @@ public final class FilterElements<T> extends PTransform<PCollection<T>, PCollect
     return new FilterElements<>(where.withTimeZone(zone));
   }
 
+  /** See {@link SelectRows#withMaskKey}. */
+  public FilterElements<T> withMaskKey(String key) {
+    return new FilterElements<>(where.withMaskKey(key));
+  }
+
   /** See {@link SelectRows#withFunction(String, Class)}. */
   public FilterElements<T> withFunction(String name, Class<?> udf) {
     return new FilterElements<>(where.withFunction(name, udf));

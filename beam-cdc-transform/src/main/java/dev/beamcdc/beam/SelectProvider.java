@@ -47,6 +47,7 @@ public final class SelectProvider implements SchemaTransformProvider {
           optional("filter", FieldType.STRING, "Keeps the rows for which this is TRUE."),
           optional(
               "functions", FieldType.array(FieldType.row(FUNCTION)), "User-defined functions."),
+          optional("mask_key", FieldType.STRING, "The secret of the keyed masking functions."),
           optional("models", FieldType.array(FieldType.row(MODEL)), "Models for the AI functions."),
           optional("projection", FieldType.STRING, "The output's columns; by default all."),
           optional(
@@ -90,6 +91,8 @@ public final class SelectProvider implements SchemaTransformProvider {
     select = filter == null ? select : select.where(filter);
     String zone = configuration.getString("time_zone");
     select = zone == null ? select : select.withTimeZone(ZoneId.of(zone));
+    String maskKey = configuration.getString("mask_key");
+    select = maskKey == null ? select : select.withMaskKey(maskKey);
     for (Row udf : SelectProvider.<Row>items(configuration, "functions")) {
       select = select.withFunction(text(udf, "name"), load(text(udf, "classpath")), options(udf));
     }

@@ -103,6 +103,15 @@ public final class SelectRows extends PTransform<PCollection<?>, PCollection<Row
   }
 
   /**
+   * Sets the secret of MASK_ID, FAKE, SCRAMBLE and SHIFT_DATE.
+   *
+   * @throws IllegalArgumentException if it has fewer than 32 characters
+   */
+  public SelectRows withMaskKey(String key) {
+    return withEnvironment(rule.environment().withMaskKey(key));
+  }
+
+  /**
    * Lets rules call a Flink CDC {@code UserDefinedFunction} or a Flink SQL {@code ScalarFunction}
    * by this name, in place of any built-in function of that name.
    *

@@ -34,6 +34,8 @@ public final class PipelineBlock {
 
   static final ConfigOption<ZoneId> TIME_ZONE =
       ConfigOption.of("local-time-zone", PipelineBlock::zone).withDefault(DEFAULTS.timeZone());
+  static final ConfigOption<YamlText> MASK_KEY =
+      ConfigOption.of("mask-key", value -> value).secret();
   static final ConfigOption<RouteMode> ROUTE_MODE =
       ConfigOption.choice("route-mode", RouteMode.class).withDefault(DEFAULTS.routeMode());
   static final ConfigOption<SchemaChangeBehavior> SCHEMA_CHANGE_BEHAVIOR =
@@ -54,6 +56,7 @@ public final class PipelineBlock {
           METRICS,
           UNMATCHED_TABLES,
           TIME_ZONE,
+          MASK_KEY,
           ROUTE_MODE,
           SCHEMA_CHANGE_BEHAVIOR,
           DECIMAL_PRECISION,

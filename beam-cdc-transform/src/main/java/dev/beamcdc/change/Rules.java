@@ -54,6 +54,15 @@ public record Rules(
   }
 
   /**
+   * Sets the secret of MASK_ID, FAKE, SCRAMBLE and SHIFT_DATE, as {@code pipeline.mask-key} does.
+   *
+   * @throws IllegalArgumentException if it has fewer than 32 characters
+   */
+  public Rules withMaskKey(String key) {
+    return withEnvironment(environment.withMaskKey(key));
+  }
+
+  /**
    * Lets rules call a Flink CDC {@code UserDefinedFunction} or a Flink SQL {@code ScalarFunction}
    * by this name, in place of any built-in function of that name.
    *

@@ -70,8 +70,11 @@ public final class RulesYaml {
         environment.extensions().size()
             - environment.extensionsOf(FetchAccess.class).size()
             - environment.extensionsOf(ListedMetadata.class).size();
-    // If a declaration was refused, do not report each call of that function too.
-    if (loaded == declared) {
+    boolean keyRefused =
+        environment.maskKeyCheck() == 0
+            && file.block("pipeline").filter(PipelineBlock.MASK_KEY::isGivenIn).isPresent();
+    // If a declaration or the key was refused, do not report each call that needs it too.
+    if (loaded == declared && !keyRefused) {
       rules.transforms().forEach(rule -> file.attempt(() -> ParsedRule.checked(rule, environment)));
     }
     return rules;
@@ -153,11 +156,19 @@ public final class RulesYaml {
       String key = PipelineBlock.DECIMAL_PRECISION.key();
       pipeline.refuseKey(key, "'" + key + "' can only be UP_TO_38 in this version of Beam CDC");
     }
-    Environment environment = UserFunctionsYaml.read(pipeline, rules.environment());
+    Environment environment = UserFunctionsYaml.read(pipeline, withMaskKey(rules, pipeline));
     return rules
         .withEnvironment(FetchAccess.read(pipeline, ModelsYaml.read(pipeline, environment)))
         .withTimeZone(PipelineBlock.TIME_ZONE.get(pipeline))
         .withRouteMode(PipelineBlock.ROUTE_MODE.get(pipeline))
         .withUnmatchedTables(PipelineBlock.UNMATCHED_TABLES.get(pipeline));
+  }
+
+  private static Environment withMaskKey(Rules rules, YamlMap pipeline) {
+    Environment environment = rules.environment();
+    return PipelineBlock.MASK_KEY
+        .find(pipeline)
+        .flatMap(key -> pipeline.attempt(() -> key.parse(environment::withMaskKey)))
+        .orElse(environment);
   }
 }

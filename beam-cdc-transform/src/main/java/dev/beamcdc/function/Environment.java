@@ -10,20 +10,29 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The settings under which a rule runs: its time zone, clock, user functions and models. */
+/**
+ * The settings under which a rule runs: its time zone, clock, mask key, user functions and models.
+ */
 public final class Environment implements Serializable {
   private static final long serialVersionUID = 1;
 
   /** UTC, whatever the machine's zone, and the built-in functions alone. */
   public static final Environment DEFAULT =
-      new Environment(ZoneOffset.UTC, Clock.systemUTC(), List.of(), false);
+      new Environment(ZoneOffset.UTC, Clock.systemUTC(), List.of(), false, null);
 
   private final ZoneId zone;
   private final Clock clock;
   private final List<Extension> extensions;
   private final boolean debugsUdfs;
+  private final @Nullable MaskKey maskKey;
 
-  private Environment(ZoneId zone, Clock clock, List<Extension> extensions, boolean debugsUdfs) {
+  private Environment(
+      ZoneId zone,
+      Clock clock,
+      List<Extension> extensions,
+      boolean debugsUdfs,
+      @Nullable MaskKey maskKey) {
+    this.maskKey = maskKey;
     this.debugsUdfs = debugsUdfs;
     this.zone = zone;
     this.clock = clock;
@@ -45,11 +54,11 @@ public final class Environment implements Serializable {
   }
 
   public Environment withZone(ZoneId other) {
-    return new Environment(other, clock, extensions, debugsUdfs);
+    return new Environment(other, clock, extensions, debugsUdfs, maskKey);
   }
 
   public Environment withClock(Clock other) {
-    return new Environment(zone, other, extensions, debugsUdfs);
+    return new Environment(zone, other, extensions, debugsUdfs, maskKey);
   }
 
   /**
@@ -57,7 +66,35 @@ public final class Environment implements Serializable {
    * row values and secrets, so this is off by default.
    */
   public Environment withUdfDebugging(boolean enabled) {
-    return new Environment(zone, clock, extensions, enabled);
+    return new Environment(zone, clock, extensions, enabled, maskKey);
+  }
+
+  /**
+   * Sets the secret of MASK_ID, FAKE, SCRAMBLE and SHIFT_DATE.
+   *
+   * @throws IllegalArgumentException if it has fewer than 32 characters
+   */
+  public Environment withMaskKey(String key) {
+    return new Environment(zone, clock, extensions, debugsUdfs, new MaskKey(key));
+  }
+
+  /** The mask key, for a function that cannot be called without one. */
+  @Internal
+  public MaskKey requireMaskKey(String function) {
+    if (maskKey == null) {
+      throw new BindException(
+          function
+              + " needs a secret key: set mask-key under pipeline, call withMaskKey in Java, or give"
+              + " eval --mask-key; "
+              + MaskKey.HOW_TO_MAKE);
+    }
+    return maskKey;
+  }
+
+  /** {@link MaskKey#checkValue}, or 0 if there is no key. */
+  @Internal
+  public long maskKeyCheck() {
+    return maskKey == null ? 0 : maskKey.checkValue();
   }
 
   boolean debugsUdfs() {
@@ -67,12 +104,16 @@ public final class Environment implements Serializable {
   @Internal
   public Environment withExtension(Extension extension) {
     return new Environment(
-        zone, clock, Stream.concat(extensions.stream(), Stream.of(extension)).toList(), debugsUdfs);
+        zone,
+        clock,
+        Stream.concat(extensions.stream(), Stream.of(extension)).toList(),
+        debugsUdfs,
+        maskKey);
   }
 
   @Internal
   public Environment withExtensions(List<Extension> others) {
-    return new Environment(zone, clock, others, debugsUdfs);
+    return new Environment(zone, clock, others, debugsUdfs, maskKey);
   }
 
   /** The extensions of one class, in the order in which they were added. */
@@ -93,13 +134,14 @@ public final class Environment implements Serializable {
     return other instanceof Environment that
         && zone.equals(that.zone)
         && debugsUdfs == that.debugsUdfs
+        && Objects.equals(maskKey, that.maskKey)
         && clock.equals(that.clock)
         && extensions.equals(that.extensions);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(zone, clock, extensions, debugsUdfs);
+    return Objects.hash(zone, clock, extensions, debugsUdfs, maskKey);
   }
 
   @Override

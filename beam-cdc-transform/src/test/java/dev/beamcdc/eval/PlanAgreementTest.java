@@ -3,7 +3,6 @@ package dev.beamcdc.eval;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.beamcdc.function.Environment;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.JsonValues;
 import dev.beamcdc.types.Kind;
@@ -71,7 +70,7 @@ class PlanAgreementTest {
     ZoneId zone = ZoneId.of(data.pick(List.of("UTC", "Europe/Berlin", "Australia/Lord_Howe")));
     return RuleRun.of(RandomExpressions.SCHEMA, projection)
         .where(data.pick(List.of("TRUE", "TRUE", "b OR " + expressions.operand(Kind.BOOLEAN))))
-        .in(Environment.DEFAULT.withZone(zone).withClock(Clock.fixed(Instant.EPOCH, zone)));
+        .in(RuleRun.KEYED.withZone(zone).withClock(Clock.fixed(Instant.EPOCH, zone)));
   }
 
   private static List<String> agreedOutcomes(RuleRun rule, List<List<Object>> rows) {

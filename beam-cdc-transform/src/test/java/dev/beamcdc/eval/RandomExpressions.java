@@ -1,6 +1,5 @@
 package dev.beamcdc.eval;
 
-import dev.beamcdc.function.Environment;
 import dev.beamcdc.function.Volatility;
 import dev.beamcdc.function.catalog.FunctionCatalog;
 import dev.beamcdc.function.declaration.DeclaredFunction;
@@ -53,6 +52,8 @@ final class RandomExpressions {
           Map.entry("TIMESTAMPADD", List.of("TIMESTAMPADD(@, ?, ?)")),
           Map.entry("TIMESTAMPDIFF", List.of("TIMESTAMPDIFF(@, ?, ?)")),
           Map.entry("TIMESTAMP_DIFF", List.of("TIMESTAMP_DIFF('@', ?, ?)")),
+          Map.entry("FAKE", List.of("FAKE('email', ?)", "FAKE('city', ?)")),
+          Map.entry("SHIFT_DATE", List.of("SHIFT_DATE(?, ?, 30)", "SHIFT_DATE(?, i, ?)")),
           Map.entry("ARRAY", List.of("ARRAY[?, ?]")),
           Map.entry("MAP", List.of("MAP[?, ?]")),
           Map.entry("[]", List.of("?[?]")));
@@ -140,7 +141,7 @@ final class RandomExpressions {
     try {
       var rule = RuleSyntax.parse(SourceText.of("projection", expression + " AS v"), null);
       Kind kind =
-          Planner.planUnoptimised(rule, InputSchema.of(COLUMNS), Environment.DEFAULT)
+          Planner.planUnoptimised(rule, InputSchema.of(COLUMNS), RuleRun.KEYED)
               .outputFields()
               .get(0)
               .type()

@@ -3,7 +3,6 @@ package dev.beamcdc.eval;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 
-import dev.beamcdc.function.Environment;
 import dev.beamcdc.function.Volatility;
 import dev.beamcdc.function.catalog.FunctionCatalog;
 import dev.beamcdc.plan.InputSchema;
@@ -62,8 +61,7 @@ public final class RuleFuzzer {
           RuleSyntax.parse(
               SourceText.of("projection", projection),
               filter == null ? null : SourceText.of("filter", filter));
-      Plan plan =
-          Planner.plan(rule, InputSchema.of(RandomExpressions.COLUMNS), Environment.DEFAULT);
+      Plan plan = Planner.plan(rule, InputSchema.of(RandomExpressions.COLUMNS), RuleRun.KEYED);
       boolean local =
           Stream.concat(
                   plan.outputs().stream().map(OutputColumn::term), Stream.ofNullable(plan.filter()))

@@ -33,6 +33,11 @@ public record RuleRun(
     int batchSize) {
   public static final String FILTERED = "filtered";
 
+  /** The key of the examples in the manual. */
+  public static final String MASK_KEY = "example-key-never-use-it-for-real-data";
+
+  public static final Environment KEYED = Environment.DEFAULT.withMaskKey(MASK_KEY);
+
   public static RuleRun of(String schema, String projection) {
     return new RuleRun(schema, projection, null, Environment.DEFAULT, true, 1024);
   }

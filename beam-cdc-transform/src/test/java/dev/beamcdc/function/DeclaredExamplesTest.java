@@ -18,8 +18,9 @@ import org.junit.jupiter.api.TestFactory;
 
 class DeclaredExamplesTest {
   private static final Environment ENVIRONMENT =
-      CannedModels.ENVIRONMENT.withClock(
-          Clock.fixed(Instant.parse("2024-02-29T23:05:09.123Z"), ZoneOffset.UTC));
+      CannedModels.ENVIRONMENT
+          .withMaskKey(RuleRun.MASK_KEY)
+          .withClock(Clock.fixed(Instant.parse("2024-02-29T23:05:09.123Z"), ZoneOffset.UTC));
 
   @TestFactory
   Stream<DynamicTest> everySignatureHasExamplesThatHold() {

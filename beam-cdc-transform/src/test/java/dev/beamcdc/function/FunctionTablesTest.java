@@ -60,7 +60,7 @@ class FunctionTablesTest {
 
   private static List<DynamicTest> cases(Path file) throws IOException {
     List<DynamicTest> cases = new ArrayList<>();
-    Environment current = Environment.DEFAULT.withClock(CLOCK);
+    Environment current = RuleRun.KEYED.withClock(CLOCK);
     for (String line : Files.readAllLines(file)) {
       if (line.startsWith("zone ")) {
         current = current.withZone(ZoneId.of(line.substring("zone ".length())));

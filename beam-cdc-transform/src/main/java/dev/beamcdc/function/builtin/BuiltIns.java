@@ -1,6 +1,8 @@
 package dev.beamcdc.function.builtin;
 
 import dev.beamcdc.function.ai.AiFunctions;
+import dev.beamcdc.function.mask.KeyedFunctions;
+import dev.beamcdc.function.mask.RedactingFunctions;
 import dev.beamcdc.function.media.FetchFunctions;
 import dev.beamcdc.function.media.FfmpegFunctions;
 import java.util.List;
@@ -30,6 +32,8 @@ public final class BuiltIns {
         Base64Functions.class,
         PatternFunctions.class,
         HashFunctions.class,
+        KeyedFunctions.class,
+        RedactingFunctions.class,
         JsonFunctions.class,
         CollectionFunctions.class,
         SubscriptOperator.class,

@@ -74,6 +74,9 @@ public record DeclaredFunction(String name, List<Signature> signatures)
     if (fitting.isEmpty()) {
       throw BindException.wrongCount(name, arguments.size(), "write " + usages());
     }
+    if (isKeyed()) {
+      call.environment().requireMaskKey(name);
+    }
     // Unknown columns are NULLs here and fit anywhere, so no schema can add a candidate.
     List<Signature> possible =
         fitting.stream()
@@ -92,6 +95,11 @@ public record DeclaredFunction(String name, List<Signature> signatures)
         .flatMap(owner -> Arrays.stream(owner.getDeclaredMethods()))
         .filter(method -> method.isAnnotationPresent(ChecksWorker.class))
         .forEach(StaticMethods::invoke);
+  }
+
+  /** Whether its results depend on the mask key. */
+  public boolean isKeyed() {
+    return signatures.get(0).owner().isAnnotationPresent(Keyed.class);
   }
 
   private String usages() {

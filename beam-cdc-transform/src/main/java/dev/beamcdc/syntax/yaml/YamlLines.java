@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 final class YamlLines {
   private static final Pattern SECRET =
       Pattern.compile(
-          "(?i)((?:password|secret|token|api[-_.]?key|extra-header|jaas\\.config)[\"']?(?:\\s*+:|=(?!\\s))\\s*+)(?![\"']?\\$\\{)(.+)");
+          "(?i)((?:password|secret|token|(?:api|mask)[-_.]?key|extra-header|jaas\\.config)[\"']?(?:\\s*+:|=(?!\\s))\\s*+)(?![\"']?\\$\\{)(.+)");
 
   private final String origin;
   private final List<String> lines;

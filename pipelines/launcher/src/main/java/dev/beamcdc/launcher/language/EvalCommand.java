@@ -33,6 +33,12 @@ public final class EvalCommand implements Callable<Integer> {
       description = "Answer each line of JSON on standard input with a line of JSON.")
   boolean jsonl;
 
+  @Option(
+      names = "--mask-key",
+      paramLabel = "KEY",
+      description = "The key for MASK_ID, FAKE, SCRAMBLE and SHIFT_DATE in the expression.")
+  @Nullable String maskKey;
+
   @Mixin UdfDebugging debugging = new UdfDebugging();
 
   public EvalCommand(Console console) {
@@ -41,6 +47,9 @@ public final class EvalCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (jsonl && maskKey != null) {
+      throw new UsageException("with --jsonl, give the key as \"mask-key\" in each request");
+    }
     if (jsonl && expression == null) {
       new EvalServer(console.in(), console.out(), debugging.enabled()).answerAll();
       return ExitCode.OK;
@@ -54,6 +63,14 @@ public final class EvalCommand implements Callable<Integer> {
     return evaluate(expression);
   }
 
+  private Environment environment() {
+    try {
+      return maskKey == null ? Environment.DEFAULT : Environment.DEFAULT.withMaskKey(maskKey);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
+  }
+
   private int evaluate(String text) {
     // Parse it as an expression first, since the projection below would accept "1 AS a, 2".
     Language.checkExpression(SourceText.of("expression", text));
@@ -62,7 +79,7 @@ public final class EvalCommand implements Callable<Integer> {
     RuleTrial trial =
         RuleTrial.run(
             rule,
-            Environment.DEFAULT,
+            environment(),
             EvalRequest.DEFAULT_TABLE,
             TableSchema.of(List.of()),
             List.of(List.of()));

@@ -34,7 +34,8 @@ final class EvalRequest {
 
   private static final String FUNCTIONS = "user-defined-function";
   private static final List<String> KEYS =
-      List.of("table", "schema", "rows", "projection", "filter", "time-zone", FUNCTIONS);
+      List.of(
+          "table", "schema", "rows", "projection", "filter", "time-zone", "mask-key", FUNCTIONS);
 
   private EvalRequest() {}
 
@@ -46,7 +47,8 @@ final class EvalRequest {
     checkObject(request, "the request", KEYS);
     TableSchema schema =
         TableSchema.of(source(request, "schema").map(Language::parseColumns).orElse(List.of()));
-    Environment environment = functions(request).withUdfDebugging(debugsUdfs);
+    Environment keyless = functions(request).withUdfDebugging(debugsUdfs);
+    Environment environment = text(request, "mask-key").map(keyless::withMaskKey).orElse(keyless);
     return RuleTrial.run(
         ANY_TABLE
             .withProjection(source(request, "projection").orElse(null))
