@@ -205,12 +205,30 @@ final class Soak implements AutoCloseable {
   private void reload(SoakTable table) {
 
     record.step("reloads", "asked for", table.name);
-    command("reload", "--table", source.pattern(table.name));
+    requireSuccess(command("reload", source.pattern(table.name)));
   }
 
-  private void command(String name, String... options) {
-    Stream<String> words = Stream.of(name, folder.resolve("job.yaml").toString());
-    Outcome outcome = Outcome.of(Stream.concat(words, Stream.of(options)).toArray(String[]::new));
+  private void verify() throws Exception {
+    // A table that the job holds back or is still loading counts as not verified.
+    String tables =
+        source.tables.stream().map(it -> source.pattern(it.name)).collect(joining(", "));
+    job.await(
+        1000,
+        () -> {
+          Outcome outcome = command("verify", tables);
+          if (outcome.out().matches("(?s).*is (being|waiting to be) loaded.*")) {
+            return false;
+          }
+          requireSuccess(outcome);
+          return true;
+        });
+  }
+
+  private Outcome command(String name, String tables) {
+    return Outcome.of(name, folder.resolve("job.yaml").toString(), "--table", tables);
+  }
+
+  private static void requireSuccess(Outcome outcome) {
     assertEquals(0, outcome.status(), outcome.toString());
     assertFalse(outcome.toString().contains(SoakTable.HIDDEN), outcome.toString());
   }
@@ -315,11 +333,7 @@ final class Soak implements AutoCloseable {
     record.step("comparisons", "with the rules run as SQL", "");
     if (sink.isVerifiable() && comparisons++ % 6 == 0) {
       record.step("comparisons", "by verify", "");
-      // A copy that the job holds back would count as not verified.
-      command(
-          "verify",
-          "--table",
-          source.tables.stream().map(it -> source.pattern(it.name)).collect(joining(", ")));
+      verify();
     }
     writers.start();
   }
