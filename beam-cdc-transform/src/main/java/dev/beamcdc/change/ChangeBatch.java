@@ -251,6 +251,23 @@ public final class ChangeBatch {
     return metadata.keyDerivation != null ? metadata.keyDerivation : KeyDerivation.ofSource(schema);
   }
 
+  /** The check value of the mask key that rules have used on these rows; 0 if they used none. */
+  @Internal
+  public long maskCheck() {
+    return metadata.keyDerivation == null ? 0 : metadata.keyDerivation.maskCheck();
+  }
+
+  @Internal
+  public ChangeBatch withMaskCheck(long check) {
+    return new ChangeBatch(
+        table,
+        schema,
+        operations,
+        before,
+        after,
+        metadata.withKeyDerivation(keyDerivation().withMaskCheck(check)));
+  }
+
   /** Only these rows. */
   public ChangeBatch select(Selection rows) {
     if (rows.isAll()) {

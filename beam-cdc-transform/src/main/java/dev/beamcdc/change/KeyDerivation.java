@@ -14,9 +14,10 @@ import java.util.Locale;
  * @param digest of the key's expressions, or of all columns' if there is no key. It is stored, so
  *     the way to compute it must stay.
  * @param isSourceKey whether the key has the values of the source's own key, under any names
+ * @param maskCheck the check value of the mask key, if the rules use it in any way; otherwise 0
  */
 @Internal
-public record KeyDerivation(long digest, boolean isSourceKey) {
+public record KeyDerivation(long digest, boolean isSourceKey, long maskCheck) {
   /** The way out for a table whose rows no longer fit its changes. */
   public static final String RELOAD =
       "load the table afresh: drop it in the sink (or choose an empty topic), and read its changes"
@@ -28,11 +29,21 @@ public record KeyDerivation(long digest, boolean isSourceKey) {
           + " written before. Undo that edit, or "
           + RELOAD;
 
+  /** What to tell a user who has changed the mask key. */
+  public static final String MASK_KEY_CHANGED =
+      "its rows in the sink were masked under another mask-key, so new rows would not match them."
+          + " Use that key again, or "
+          + RELOAD;
+
   /** That of changes which were stored after their rules by a release that did not record it. */
   public static final KeyDerivation UNKNOWN = new KeyDerivation(0, false);
 
   /** That of rows without a key, if the rules would not give an old row the values that it got. */
   public static final KeyDerivation UNREPEATABLE = new KeyDerivation(1, false);
+
+  public KeyDerivation(long digest, boolean isSourceKey) {
+    this(digest, isSourceKey, 0);
+  }
 
   /** One text for each of the key's columns. */
   public static KeyDerivation of(List<String> expressions, boolean isSourceKey) {
@@ -52,12 +63,21 @@ public record KeyDerivation(long digest, boolean isSourceKey) {
 
   /** That of two sets of rules in a row. */
   public KeyDerivation then(KeyDerivation next) {
-    if (isSourceKey || next.equals(UNREPEATABLE)) {
+    if (isSourceKey || next.is(UNREPEATABLE)) {
       return next;
     }
-    return next.isSourceKey || equals(UNKNOWN)
+    return next.isSourceKey || is(UNKNOWN)
         ? this
         : of(List.of(Long.toString(digest), Long.toString(next.digest)), false);
+  }
+
+  /** Whether they are equal but for the mask key. */
+  public boolean is(KeyDerivation other) {
+    return digest == other.digest && isSourceKey == other.isSourceKey;
+  }
+
+  public KeyDerivation withMaskCheck(long check) {
+    return new KeyDerivation(digest, isSourceKey, check);
   }
 
   public boolean givesSameKeysAs(KeyDerivation other) {

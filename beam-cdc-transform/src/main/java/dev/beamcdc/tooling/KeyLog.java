@@ -27,6 +27,11 @@ public final class KeyLog {
 
   private final Map<TableId, TableKey> tables = new HashMap<>();
 
+  /** A one-way value by which a later run notices another mask key; 0 if the rules have none. */
+  public static long maskKeyCheck(Rules rules) {
+    return rules.environment().maskKeyCheck();
+  }
+
   /** Notes the key that the rules give a source table. Returns whether that is news. */
   public boolean add(Rules rules, TableId table, TableSchema source) {
     Optional<TableKey> entry = entry(rules, table, source);

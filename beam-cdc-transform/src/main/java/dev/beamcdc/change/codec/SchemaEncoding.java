@@ -127,10 +127,28 @@ public final class SchemaEncoding {
 
   public static void write(ByteWriter out, KeyDerivation derivation) {
     out.writeLong(derivation.digest());
-    out.writeBoolean(derivation.isSourceKey());
+    writeFlag(out, derivation.isSourceKey(), derivation.maskCheck());
   }
 
   public static KeyDerivation readKeyDerivation(ByteReader in) {
-    return new KeyDerivation(in.readLong(), in.readBoolean());
+    long digest = in.readLong();
+    byte flags = in.readByte();
+    return new KeyDerivation(digest, (flags & 1) != 0, readMaskCheck(in, flags));
+  }
+
+  /**
+   * Writes a flag in the lowest bit of a byte. The next bit says that a mask key's check value
+   * follows, so without one these are the bytes that a plain boolean has always had.
+   */
+  public static void writeFlag(ByteWriter out, boolean flag, long maskCheck) {
+    out.writeByte((flag ? 1 : 0) | (maskCheck == 0 ? 0 : 2));
+    if (maskCheck != 0) {
+      out.writeLong(maskCheck);
+    }
+  }
+
+  /** Reads what follows the byte of {@link #writeFlag}. */
+  public static long readMaskCheck(ByteReader in, byte flags) {
+    return (flags & 2) == 0 ? 0 : in.readLong();
   }
 }

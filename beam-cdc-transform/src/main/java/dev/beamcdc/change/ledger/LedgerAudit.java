@@ -87,6 +87,11 @@ public record LedgerAudit(LedgerTable table, Collection<TableId> sources) {
     return table.isKeyless() || stored == null || stored.givesSameKeysAs(batch.keyDerivation());
   }
 
+  /** Whether the sink's rows were masked under another key than these. */
+  public boolean hasOtherMaskKey(ChangeBatch batch) {
+    return table.source(batch.sourceTable()).keys().hasOtherMaskKey(batch);
+  }
+
   /** The entry of a row with these values, one for each column of the layout. */
   public EntryName nameOf(List<@Nullable Object> values) {
     return EntryName.of(ChangeSplitter.keyIn(table.layout(), table.id(), values));

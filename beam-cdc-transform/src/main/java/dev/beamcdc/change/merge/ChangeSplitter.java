@@ -134,7 +134,8 @@ public final class ChangeSplitter {
   }
 
   private void checkWhole(Image image, int row) {
-    if (KeyDerivation.UNREPEATABLE.equals(batch.metadata().keyDerivation)) {
+    KeyDerivation derivation = batch.metadata().keyDerivation;
+    if (derivation != null && derivation.is(KeyDerivation.UNREPEATABLE)) {
       throw new ValueException(CANNOT_FIND_OLD_ROW);
     }
     if (batch.beforeImage(row) != BeforeImage.KNOWN

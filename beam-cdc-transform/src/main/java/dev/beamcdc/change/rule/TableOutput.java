@@ -61,6 +61,10 @@ public record TableOutput(
 
   /** Whether a sink that holds rows of an earlier output can take changes of this one. */
   public boolean canFollow(TableOutput earlier) {
+    // The sink may hold rows of any key that was ever used, and refuses to mix them with these.
+    if (key.maskCheck() != 0 && key.maskCheck() != earlier.key.maskCheck()) {
+      return false;
+    }
     if (!hasKey() || !earlier.hasKey()) {
       // Without a key, a change finds its row by all of its values.
       return hasKey() == earlier.hasKey()

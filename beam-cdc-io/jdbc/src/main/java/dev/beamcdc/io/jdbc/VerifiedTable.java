@@ -141,6 +141,9 @@ final class VerifiedTable implements SinkTable {
 
   @Override
   public List<Optional<Row>> convert(ChangeBatch batch, Consumer<String> refused) {
+    if (state.audit().hasOtherMaskKey(batch)) {
+      throw new UnverifiableException("its rows were masked under another mask-key");
+    }
     if (!state.audit().hasKeysOf(batch)) {
       throw new UnverifiableException("its key was edited, and the job has not loaded it since");
     }

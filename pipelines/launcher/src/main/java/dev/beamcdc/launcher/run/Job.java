@@ -14,6 +14,7 @@ import dev.beamcdc.launcher.console.StopSignals;
 import dev.beamcdc.launcher.failure.UsageException;
 import dev.beamcdc.launcher.monitor.JobMonitor;
 import dev.beamcdc.runners.Profile;
+import dev.beamcdc.tooling.KeyLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -123,6 +124,17 @@ final class Job {
       return unbounded && profile.checkpoints()
           ? KeyFile.watch(changes, rules, state.path(), resumes)
           : changes;
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** Refuses to resume under another mask key, unless the source then loads its tables again. */
+  void checkMaskKey(Rules rules, boolean reloads) {
+    try {
+      if (unbounded && profile.checkpoints()) {
+        MaskKeyFile.update(state.path(), KeyLog.maskKeyCheck(rules), resumes && !reloads);
+      }
     } catch (IOException e) {
       throw unusable(e);
     }

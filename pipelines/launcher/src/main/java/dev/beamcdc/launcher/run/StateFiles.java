@@ -55,7 +55,7 @@ public record StateFiles(Path folder) {
       }
       deleteIfEmpty(checkpoints);
       // The manifest goes late, so that an interrupted removal can be repeated.
-      for (String name : List.of(KeyFile.NAME, StateFolder.MANIFEST)) {
+      for (String name : List.of(KeyFile.NAME, MaskKeyFile.NAME, StateFolder.MANIFEST)) {
         Files.deleteIfExists(AtomicFile.unfinished(folder.resolve(name)));
         Files.deleteIfExists(folder.resolve(name));
       }
