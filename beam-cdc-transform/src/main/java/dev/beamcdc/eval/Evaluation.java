@@ -31,12 +31,13 @@ public final class Evaluation {
       ColumnSource columns,
       CallContext context,
       Scratch scratch,
+      int inputCount,
       int sharedCount) {
     this.program = program;
     this.columns = columns;
     this.context = context;
     this.scratch = scratch;
-    this.inputs = new PartialVector[program.plan().input().size()];
+    this.inputs = new PartialVector[inputCount];
     this.shared = new PartialVector[sharedCount];
   }
 
@@ -61,7 +62,8 @@ public final class Evaluation {
    * Shared values that are already computed are kept.
    */
   public Evaluation packed(Selection rows, ColumnSource packedColumns) {
-    var packed = new Evaluation(program, packedColumns, context, scratch, shared.length);
+    var packed =
+        new Evaluation(program, packedColumns, context, scratch, inputs.length, shared.length);
     for (int slot = 0; slot < shared.length; slot++) {
       PartialVector known = shared[slot];
       if (known != null) {
@@ -72,6 +74,13 @@ public final class Evaluation {
       }
     }
     return packed;
+  }
+
+  /** The state of a lambda's body, whose rows are elements and whose inputs are its own. */
+  Evaluation nested(Selection elements, ColumnSource source, int inputCount, int sharedCount) {
+    var nested = new Evaluation(program, source, context, Scratch.NONE, inputCount, sharedCount);
+    nested.scope = elements;
+    return nested;
   }
 
   CallContext context() {

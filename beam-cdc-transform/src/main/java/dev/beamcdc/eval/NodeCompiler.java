@@ -7,10 +7,13 @@ import dev.beamcdc.function.TermOperation.Constant;
 import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.function.TermOperation.Input;
 import dev.beamcdc.vector.State;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Turns terms into nodes. A term that is used in several places gets a slot that caches its values.
@@ -29,18 +32,22 @@ final class NodeCompiler {
     return sharedCount;
   }
 
-  Node value(Term term) {
-    Node node = nodes.get(term);
-    if (node == null) {
-      node =
-          withSharing(
-              term,
-              term.operation() == Control.CASE
-                  ? cases(term)
-                  : node(term, values(term.arguments())));
-      nodes.put(term, node);
+  /** Compiles arguments first, without recursion, since a chain of operators can be very deep. */
+  Node value(Term root) {
+    Deque<Term> pending = new ArrayDeque<>(List.of(root));
+    while (!pending.isEmpty()) {
+      Term term = pending.element();
+      if (nodes.containsKey(term)) {
+        pending.pop();
+      } else if (nodes.keySet().containsAll(term.arguments())) {
+        Node node =
+            term.operation() == Control.CASE ? cases(term) : node(term, values(term.arguments()));
+        nodes.put(term, withSharing(term, node));
+      } else {
+        term.arguments().forEach(pending::push);
+      }
     }
-    return node;
+    return Objects.requireNonNull(nodes.get(root));
   }
 
   Condition condition(Term term) {
@@ -102,6 +109,11 @@ final class NodeCompiler {
     }
     if (operation instanceof Apply apply) {
       return new ApplyNode(apply, term, arguments);
+    }
+    if (operation instanceof TermOperation.ForEach each) {
+      var inner = new NodeCompiler(new UseCounts(List.of(each.body())));
+      Node body = inner.value(each.body());
+      return new ForEachNode(each.function(), term, arguments, body, inner.sharedCount());
     }
     return switch ((Control) operation) {
       case AND, OR -> new LogicNode(arguments, operation == Control.OR);

@@ -42,7 +42,7 @@ public final class Program {
 
   /** The evaluation's vectors are valid only until the scratch is reset. */
   public Evaluation start(ColumnSource columns, CallContext context, Scratch scratch) {
-    return new Evaluation(this, columns, context, scratch, sharedCount);
+    return new Evaluation(this, columns, context, scratch, plan.input().size(), sharedCount);
   }
 
   Condition filter() {

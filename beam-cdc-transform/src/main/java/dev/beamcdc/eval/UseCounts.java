@@ -2,6 +2,7 @@ package dev.beamcdc.eval;
 
 import dev.beamcdc.function.Term;
 import dev.beamcdc.function.TermOperation.Control;
+import dev.beamcdc.types.DataType;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -14,6 +15,10 @@ final class UseCounts {
 
   private final Map<Use, Integer> counts = new HashMap<>();
   private final Deque<Use> pending = new ArrayDeque<>();
+
+  UseCounts(List<Term> values) {
+    this(values, Term.constant(DataType.BOOLEAN, true));
+  }
 
   UseCounts(List<Term> values, Term filter) {
     values.forEach(value -> add(value, false));

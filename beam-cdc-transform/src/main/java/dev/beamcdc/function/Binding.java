@@ -5,12 +5,14 @@ import dev.beamcdc.function.TermOperation.Apply;
 import dev.beamcdc.function.TermOperation.Constant;
 import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.types.DataType;
+import dev.beamcdc.types.Field;
 import dev.beamcdc.types.TemporalText;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueSize;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -102,6 +104,33 @@ public abstract class Binding {
     return ValueSize.of(value.get(0)) > LARGEST_FOLDED
         ? new Term(apply, result, arguments)
         : Term.constant(value.firstRowAsConstant());
+  }
+
+  /**
+   * An array of a lambda's results for each element of an ARRAY, or each key and value of a MAP.
+   */
+  @Internal
+  public Term forEach(Term collection, Term lambda) {
+    List<DataType> parameters = collection.type().fields().stream().map(Field::type).toList();
+    if (!(lambda.operation() instanceof TermOperation.Lambda written)
+        || written.parameters() != parameters.size()) {
+      throw new BindException(
+          lambda,
+          function
+              + " needs a lambda such as "
+              + (parameters.size() == 1 ? "x -> x" : "(k, v) -> v")
+              + " here");
+    }
+    TermOperation.Closure closure = written.binder().apply(parameters);
+    if (closure.body().type().holdsOpaque()) {
+      throw new BindException(lambda, "a value of an unknown type can only pass through");
+    }
+    List<Term> arguments = new ArrayList<>(List.of(collection));
+    arguments.addAll(closure.captured());
+    return new Term(
+        new TermOperation.ForEach(function, closure.body()),
+        DataType.array(closure.body().type()),
+        arguments);
   }
 
   /** Calls a built-in function or operator. */

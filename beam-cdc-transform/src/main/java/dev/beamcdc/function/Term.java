@@ -30,9 +30,12 @@ public final class Term {
       reads.set(input.index());
     }
     Volatility worst = operation instanceof Apply apply ? apply.volatility() : Volatility.IMMUTABLE;
-    this.shareable =
-        (worst == Volatility.IMMUTABLE || worst == Volatility.REMOTE)
-            && arguments.stream().allMatch(Term::isShareable);
+    boolean mergeable = worst == Volatility.IMMUTABLE || worst == Volatility.REMOTE;
+    if (operation instanceof TermOperation.ForEach each) {
+      worst = each.body().volatility;
+      mergeable = each.body().shareable;
+    }
+    this.shareable = mergeable && arguments.stream().allMatch(Term::isShareable);
     for (Term argument : arguments) {
       reads.or(argument.reads);
       worst = worst.or(argument.volatility);
@@ -43,6 +46,11 @@ public final class Term {
   @Internal
   public static Term input(int index, DataType type) {
     return new Term(new Input(index), type, List.of());
+  }
+
+  @Internal
+  public static Term lambda(TermOperation.Lambda lambda) {
+    return new Term(lambda, DataType.OPAQUE, List.of());
   }
 
   public static Term literal(DataType type, @Nullable Object value) {

@@ -1,8 +1,11 @@
 package dev.beamcdc.function;
 
 import dev.beamcdc.annotation.Internal;
+import dev.beamcdc.types.DataType;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 
 /** What a {@link Term} does with its arguments. */
@@ -32,6 +35,30 @@ public sealed interface TermOperation {
     /** Widens the type without converting the stored values. */
     RETYPE
   }
+
+  /**
+   * A lambda as an argument of a call. It is never evaluated: the function gives it its parameters'
+   * types through {@link Binding#forEach}.
+   *
+   * @param binder throws if the body has a mistake
+   */
+  record Lambda(int parameters, Function<List<DataType>, Closure> binder)
+      implements TermOperation {}
+
+  /**
+   * A lambda's body. Its inputs are the parameters, and after them the captured terms.
+   *
+   * @param captured what the body reads from outside the lambda
+   */
+  record Closure(Term body, List<Term> captured) {}
+
+  /**
+   * An array of the body's results for the elements of an array, or the keys and values of a map.
+   * The arguments are that collection, and then the terms that the {@link Closure} captured.
+   *
+   * @param function the name in errors
+   */
+  record ForEach(String function, Term body) implements TermOperation {}
 
   /**
    * Runs a kernel on evaluated arguments.

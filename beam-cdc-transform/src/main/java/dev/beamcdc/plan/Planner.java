@@ -57,7 +57,7 @@ public final class Planner {
 
     var binder = new Binder(rule, syntax.projectionSource(), new Scope(List.of(columns, metadata)));
     var projection = new Projection(input, columns, binder);
-    syntax.projection().forEach(projection::add);
+    projection.layOut(syntax.projection());
     if (projection.isComplete() && projection.outputs().isEmpty()) {
       binder.refuse(0, "the projection leaves no column");
     }

@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 final class SharedTerms {
   private record LiteralKey(DataType type, @Nullable Object value) {}
 
+  private record InputKey(int index, DataType type) {}
+
   /** Terms compare by identity, so comparing keys does not recurse. */
-  private record FunctionCallKey(String function, boolean operator, List<Term> arguments) {}
+  private record FunctionCallKey(String function, boolean operator, List<?> arguments) {}
 
   private final boolean enabled;
   private final Map<Object, Term> terms = new HashMap<>();
@@ -26,7 +28,17 @@ final class SharedTerms {
     return share(new LiteralKey(type, value), () -> Term.literal(type, value));
   }
 
-  Term call(String function, boolean operator, List<Term> arguments, Supplier<Term> binding) {
+  /**
+   * An input of a lambda's body. Equal bodies become one term, whatever their parameters' names.
+   */
+  Term input(int index, DataType type) {
+    return share(new InputKey(index, type), () -> Term.input(index, type));
+  }
+
+  /**
+   * @param arguments terms, and a closure for each lambda
+   */
+  Term call(String function, boolean operator, List<?> arguments, Supplier<Term> binding) {
     return share(new FunctionCallKey(function, operator, arguments), binding);
   }
 

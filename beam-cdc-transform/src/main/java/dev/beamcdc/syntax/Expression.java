@@ -15,6 +15,9 @@ public sealed interface Expression {
 
   record Identifier(int offset, String name, boolean quoted) implements Expression {}
 
+  /** A lambda's parameter, where it is declared or read. The name is spelt as it was declared. */
+  record Parameter(int offset, String name) implements Expression {}
+
   /**
    * A function or operator applied to arguments. CAST takes its target as a NULL of that type.
    *
@@ -29,7 +32,14 @@ public sealed interface Expression {
       boolean operator,
       int depth,
       int parts)
-      implements Expression {}
+      implements Expression {
+    /** The operator of a lambda. Its arguments are the {@link Parameter}s and then the body. */
+    public static final String LAMBDA = "->";
+
+    public boolean isLambda() {
+      return operator && function.equals(LAMBDA);
+    }
+  }
 
   /** An interval that has not been added to a time. Adding one gives calls of TIMESTAMPADD. */
   record Interval(int offset, List<Component> components) implements Expression {

@@ -6,7 +6,7 @@ import dev.beamcdc.syntax.Expression.Identifier;
 import dev.beamcdc.syntax.Expression.Interval;
 import dev.beamcdc.syntax.Expression.Literal;
 import dev.beamcdc.syntax.parser.RuleParser.AccessContext;
-import dev.beamcdc.syntax.parser.RuleParser.AllColumnsContext;
+import dev.beamcdc.syntax.parser.RuleParser.ArgumentContext;
 import dev.beamcdc.syntax.parser.RuleParser.ArgumentsContext;
 import dev.beamcdc.syntax.parser.RuleParser.BranchContext;
 import dev.beamcdc.syntax.parser.RuleParser.CallContext;
@@ -17,14 +17,14 @@ import dev.beamcdc.syntax.parser.RuleParser.ConjunctionContext;
 import dev.beamcdc.syntax.parser.RuleParser.ExpressionContext;
 import dev.beamcdc.syntax.parser.RuleParser.ExpressionsContext;
 import dev.beamcdc.syntax.parser.RuleParser.IntervalContext;
-import dev.beamcdc.syntax.parser.RuleParser.ItemContext;
 import dev.beamcdc.syntax.parser.RuleParser.LiteralContext;
 import dev.beamcdc.syntax.parser.RuleParser.NegationContext;
-import dev.beamcdc.syntax.parser.RuleParser.OneColumnContext;
 import dev.beamcdc.syntax.parser.RuleParser.ParenthesisedContext;
 import dev.beamcdc.syntax.parser.RuleParser.PositionContext;
 import dev.beamcdc.syntax.parser.RuleParser.PrimaryContext;
 import dev.beamcdc.syntax.parser.RuleParser.ProductContext;
+import dev.beamcdc.syntax.parser.RuleParser.RowContext;
+import dev.beamcdc.syntax.parser.RuleParser.RowFieldContext;
 import dev.beamcdc.syntax.parser.RuleParser.SumContext;
 import dev.beamcdc.syntax.parser.RuleParser.TestContext;
 import dev.beamcdc.syntax.parser.RuleParser.TypedLiteralContext;
@@ -59,24 +59,20 @@ final class ExpressionReader {
 
   private final SourceTokens tokens;
   private final LiteralReader literals;
+  private final LambdaParameters parameters;
   private int partsOfEarlierItems;
 
   ExpressionReader(SourceTokens tokens) {
     this.tokens = tokens;
     this.literals = new LiteralReader(tokens);
+    this.parameters = new LambdaParameters(tokens);
   }
 
-  ProjectionItem item(ItemContext context) {
-    int offset = tokens.offset(context.getStart());
-    if (context instanceof AllColumnsContext all) {
-      return new ProjectionItem.AllColumns(offset, all.name().stream().map(tokens::name).toList());
-    }
-    var one = (OneColumnContext) context;
-    ParserRuleContext alias = one.name() != null ? one.name() : one.word();
-    Expression expression = expression(one.expression());
+  /** An expression of a projection, whose items count together towards the limit on parts. */
+  Expression item(ExpressionContext context) {
+    Expression expression = expression(context);
     partsOfEarlierItems += parts(expression);
-    return new ProjectionItem.OneColumn(
-        offset, expression, alias == null ? null : tokens.name(alias));
+    return expression;
   }
 
   Expression expression(ExpressionContext context) {
@@ -206,7 +202,7 @@ final class ExpressionReader {
   private Expression primary(PrimaryContext context) {
     Token start = context.getStart();
     if (context instanceof ColumnContext) {
-      return tokens.name(start);
+      return parameters.resolve(tokens.name(start));
     } else if (context instanceof LiteralContext) {
       return literals.plain(start);
     } else if (context instanceof TypedLiteralContext typed) {
@@ -227,6 +223,8 @@ final class ExpressionReader {
           start, SourceTokens.upperCase(start), List.of(expression(cast.expression()), target));
     } else if (context instanceof PositionContext position) {
       return call(start, "POSITION", each(position.value(), this::value), position.IN() != null);
+    } else if (context instanceof RowContext row) {
+      return row(row);
     }
     return function((CallContext) context);
   }
@@ -302,11 +300,41 @@ final class ExpressionReader {
             arguments.separators.get(i), "unexpected '" + found + "'; expected '" + expected + "'");
       }
     }
-    List<Expression> values = each(arguments.expression(), this::expression);
+    List<Expression> values = each(arguments.argument(), this::argument);
     boolean trimSyntax =
         context.TRIM_SIDE() != null
             || (name.equalsIgnoreCase("TRIM") && !arguments.FROM().isEmpty());
     return trimSyntax ? trim(context, values) : call(context.function, name, values, false);
+  }
+
+  private Expression argument(ArgumentContext context) {
+    if (context.parameters() == null) {
+      return expression(context.expression());
+    }
+    return operator(
+        context.arrow,
+        FunctionCall.LAMBDA,
+        parameters.declare(
+            each(context.parameters().name(), tokens::name),
+            () -> expression(context.expression())));
+  }
+
+  /** If a field is named, this becomes ROW AS(value, name, ...), with a name for every field. */
+  private Expression row(RowContext context) {
+    List<RowFieldContext> fields = context.rowField();
+    boolean named = fields.stream().anyMatch(field -> field.name() != null);
+    List<Expression> arguments = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      Expression value = expression(fields.get(i).expression());
+      arguments.add(value);
+      if (named) {
+        arguments.add(
+            fields.get(i).name() == null
+                ? new Literal(value.offset(), DataType.STRING, "f" + i)
+                : asText(tokens.name(fields.get(i).name())));
+      }
+    }
+    return call(context.getStart(), named ? "ROW AS" : "ROW", arguments, named);
   }
 
   private List<Expression> all(ExpressionsContext context) {
@@ -326,10 +354,16 @@ final class ExpressionReader {
   private Expression call(Token at, String name, List<Expression> arguments, boolean operator) {
     int depth = 1;
     long parts = 1;
+    int lambdas = 0;
     for (Expression argument : arguments) {
       parts += parts(argument);
-      depth = Math.max(depth, argument instanceof FunctionCall call ? call.depth() + 1 : 1);
+      if (argument instanceof FunctionCall call) {
+        depth = Math.max(depth, call.depth() + 1);
+        lambdas += call.isLambda() ? 1 : 0;
+      }
     }
+    // Each lambda of a call may work on the result of the one before it, in up to four steps.
+    depth += 4 * lambdas;
     if (depth > Limits.EXPRESSION_DEPTH) {
       throw tokens.refuse(
           at, "this is past the limit of " + Limits.EXPRESSION_DEPTH + " chained operators");

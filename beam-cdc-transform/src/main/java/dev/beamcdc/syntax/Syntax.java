@@ -18,8 +18,8 @@ public final class Syntax {
   private Syntax() {}
 
   public static List<ProjectionItem> projection(SourceText source) {
-    var expressions = new ExpressionReader(new SourceTokens(source));
-    return parser(source).projection().item().stream().map(expressions::item).toList();
+    var items = new ProjectionReader(new SourceTokens(source));
+    return parser(source).projection().item().stream().map(items::item).toList();
   }
 
   public static Expression expression(SourceText source) {

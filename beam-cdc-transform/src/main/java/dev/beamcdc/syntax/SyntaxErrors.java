@@ -40,6 +40,12 @@ final class SyntaxErrors extends DefaultErrorStrategy {
         && parser.getTokenStream().get(before).getText().equals("=")) {
       return tokens.refuse(found, "unexpected '=='; compare with a single =");
     }
+    if (found.getText().equals(Expression.FunctionCall.LAMBDA)) {
+      return tokens.refuse(
+          found,
+          "unexpected '->'; a lambda can only be a function's argument, and JSON is read with"
+              + " JSON_VALUE");
+    }
     String unexpected =
         switch (found.getType()) {
           case Token.EOF -> "unexpected end";

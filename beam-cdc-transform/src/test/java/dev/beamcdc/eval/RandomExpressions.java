@@ -36,7 +36,22 @@ final class RandomExpressions {
   private static final List<String> UNITS =
       List.of("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND", "MILLISECOND");
 
-  /** How operators are written; ? is an operand, # a type and @ a unit of time. */
+  /** Lambdas' bodies. The operands bring captured columns, and other lambdas that shadow e. */
+  private static final List<String> BODIES =
+      List.of(
+          "e",
+          "?",
+          "e = ?",
+          "e || ?",
+          "TRY(e / ?)",
+          "COALESCE(e, ?)",
+          "IF(?, e, NULL)",
+          "e IS NULL OR ?",
+          "ARRAY[e * ?, e * e, e * e]",
+          "TRANSFORM(ints, i -> ROW(e, i, ?))",
+          "CARDINALITY(FILTER(texts, x -> x <> e)) > ?");
+
+  /** How operators are written; ? is an operand, # a type, @ a unit of time and ~ a body. */
   private static final Map<String, List<String>> NOTATIONS =
       Map.ofEntries(
           Map.entry("-", List.of("? - ?", "- ?")),
@@ -56,6 +71,15 @@ final class RandomExpressions {
           Map.entry("SHIFT_DATE", List.of("SHIFT_DATE(?, ?, 30)", "SHIFT_DATE(?, i, ?)")),
           Map.entry("ARRAY", List.of("ARRAY[?, ?]")),
           Map.entry("MAP", List.of("MAP[?, ?]")),
+          Map.entry("DATE_TRUNC", List.of("DATE_TRUNC(@, ?)")),
+          Map.entry("CONV", List.of("CONV(?, 10, 16)", "CONV(?, ?, ?)", "CONV(?, 36, -2)")),
+          Map.entry("ROW AS", List.of("ROW(? AS a, ? AS b)")),
+          Map.entry("TRANSFORM", List.of("TRANSFORM(?, e -> ~)", "TRANSFORM(ARRAY[?, ?], e -> ~)")),
+          Map.entry("FILTER", List.of("FILTER(?, e -> ~)", "FILTER(ARRAY[?, ?], e -> ~)")),
+          Map.entry("TRANSFORM_VALUES", List.of("TRANSFORM_VALUES(?, (k, e) -> ~)")),
+          Map.entry("JSON_SET", jsonEdits("JSON_SET")),
+          Map.entry("JSON_REPLACE", jsonEdits("JSON_REPLACE")),
+          Map.entry("JSON_REMOVE", List.of("JSON_REMOVE(?, ?)", "JSON_REMOVE(v, '$.a.b', '$[1]')")),
           Map.entry("[]", List.of("?[?]")));
 
   private final RandomData data;
@@ -92,7 +116,10 @@ final class RandomExpressions {
               data.pick(List.of(Kind.STRING, Kind.INT, Kind.BOOLEAN)));
       String expression =
           Pattern.compile("[?#]")
-              .matcher(data.pick(notations(function)).replace("@", data.pick(UNITS)))
+              .matcher(
+                  data.pick(notations(function))
+                      .replace("@", data.pick(UNITS))
+                      .replace("~", data.pick(BODIES)))
               .replaceAll(
                   hole ->
                       Matcher.quoteReplacement(
@@ -119,6 +146,13 @@ final class RandomExpressions {
 
   private Kind anyKind() {
     return data.pick(COLUMNS).type().withoutLength().kind();
+  }
+
+  private static List<String> jsonEdits(String function) {
+    return List.of(
+        function + "(?, ?, ?)",
+        function + "(v, '$[1]', ?, '$.a.*', e -> ~)",
+        function + "(TO_JSON(?), '$[*]', e -> ~)");
   }
 
   private static List<String> notations(String function) {

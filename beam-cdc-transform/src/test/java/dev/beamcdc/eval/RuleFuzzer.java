@@ -36,6 +36,8 @@ public final class RuleFuzzer {
             List.of(
                 "*, i AS j",
                 "* EXCEPT (x), MD5(x) y",
+                "* EXCEPT (r.a), MD5(r.b) AS r.b",
+                "r.* EXCEPT (b), ROW(r AS q, 1) AS p, 2 AS p.q.a",
                 "CAST(r AS ROW<a INT NOT NULL, b VARCHAR(2)>) AS v"));
     RandomExpressions.functions()
         .forEach(function -> seeds.add(expressions.call(function) + " AS v"));

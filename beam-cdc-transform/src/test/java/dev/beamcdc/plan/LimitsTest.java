@@ -44,6 +44,20 @@ class LimitsTest {
   }
 
   @Test
+  void theDeepestLambdasRun() throws Exception {
+    assertThat(
+        run("TRANSFORM(ARRAY[a], x -> ".repeat(140) + "x" + ")[1]".repeat(140)), contains("7"));
+    assertThat(
+        run(
+            "JSON_SET(PARSE_JSON('0'), '$', x -> ".repeat(160)
+                + "a"
+                + ")".repeat(160)
+                + " IS NULL"),
+        contains("false"));
+    assertThat(run("JSON_SET(a" + ", '$', x -> x".repeat(240) + ")"), contains("\"7\""));
+  }
+
+  @Test
   void deeperRulesAreRefused() throws Exception {
     int many = 50_000;
     List<String> expressions =
@@ -51,6 +65,9 @@ class LimitsTest {
             "(".repeat(many) + "a" + ")".repeat(many),
             "ABS(".repeat(many),
             "ARRAY[".repeat(many),
+            "TRANSFORM(a, x -> ".repeat(many),
+            "JSON_SET(a" + ", '$', x -> x".repeat(many) + ")",
+            "a" + ".a".repeat(many) + ".*, a",
             "TRIM(".repeat(many),
             "TRIM(BOTH(".repeat(many),
             "CASE WHEN ".repeat(many),

@@ -14,9 +14,13 @@ schema     : field (',' field)* EOF;
 singleType : type EOF;
 
 item
-    : '\\'? '*' (EXCEPT '(' name (',' name)* ')')?  # allColumns
-    | expression (AS name | word)?                  # oneColumn
+    : '\\'? '*' except?            # allColumns
+    | path '.' '*' except?         # allFields
+    | expression (AS path | word)? # oneColumn
     ;
+
+except : EXCEPT '(' path (',' path)* ')';
+path   : name ('.' name)*;
 
 expression  : conjunction (OR conjunction)*;
 conjunction : negation (AND negation)*;
@@ -45,13 +49,17 @@ primary
     | CASE subject=expression? branch+ (ELSE otherwise=expression)? END              # cases
     | keyword=(CAST | TRY_CAST) '(' expression AS type ')'                           # cast
     | POSITION '(' value (IN | ',') value ((FROM | ',') value)? ')'                  # position
-    | function=(IDENTIFIER | QUOTED | ROW | MAP | ARRAY) '(' TRIM_SIDE? arguments? ')' # call
+    | ROW '(' (rowField (',' rowField)*)? ')'                                        # row
+    | function=(IDENTIFIER | QUOTED | MAP | ARRAY) '(' TRIM_SIDE? arguments? ')'     # call
     | name                                                                           # column
     ;
 
 branch      : WHEN expressions THEN expression;
 expressions : expression (',' expression)*;
-arguments   : expression (separators+=(',' | FROM | FOR | PLACING) expression)*;
+arguments   : argument (separators+=(',' | FROM | FOR | PLACING) argument)*;
+argument    : (parameters arrow='->')? expression;
+parameters  : name | '(' name (',' name)* ')';
+rowField    : expression (AS name)?;
 unit        : IDENTIFIER ('(' NUMBER ')')?;
 
 field : name type nullability?;

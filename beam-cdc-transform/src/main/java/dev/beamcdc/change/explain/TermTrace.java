@@ -6,6 +6,7 @@ import dev.beamcdc.function.Volatility;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -31,6 +32,10 @@ public record TermTrace(Set<String> functions, Set<String> remoteFunctions, BitS
       return;
     }
     followed.put(term, hashed);
+    if (term.operation() instanceof TermOperation.ForEach each) {
+      followLambda(each, term.arguments(), hashed, followed);
+      return;
+    }
     boolean hashes = false;
     if (term.operation() instanceof TermOperation.Input input && !hashed) {
       unhashed.set(input.index());
@@ -48,6 +53,23 @@ public record TermTrace(Set<String> functions, Set<String> remoteFunctions, BitS
     }
     for (Term argument : term.arguments()) {
       follow(argument, hashed || hashes, followed);
+    }
+  }
+
+  /** The body has inputs of its own: the collection's parts, and then the other arguments. */
+  private void followLambda(
+      TermOperation.ForEach each,
+      List<Term> arguments,
+      boolean hashed,
+      IdentityHashMap<Term, Boolean> followed) {
+    TermTrace body = of(each.body());
+    functions.add(each.function());
+    functions.addAll(body.functions);
+    remoteFunctions.addAll(body.remoteFunctions);
+    int parameters = arguments.get(0).type().fields().size();
+    follow(arguments.get(0), hashed || body.unhashed.get(0, parameters).isEmpty(), followed);
+    for (int i = 1; i < arguments.size(); i++) {
+      follow(arguments.get(i), hashed || !body.unhashed.get(parameters + i - 1), followed);
     }
   }
 }

@@ -22,6 +22,9 @@ final class ExpressionEquality {
       return x.name().equalsIgnoreCase(y.name())
           && source.indexOf(x.name()) == source.indexOf(y.name());
     }
+    if (a instanceof Expression.Parameter x && b instanceof Expression.Parameter y) {
+      return x.name().equals(y.name());
+    }
     return a instanceof FunctionCall x && b instanceof FunctionCall y && callsAlike(x, y, source);
   }
 

@@ -68,6 +68,9 @@ final class KeyExpressions {
     if (expression instanceof Expression.Literal literal) {
       return literal.type() + " " + JsonValues.toJson(literal.value(), literal.type());
     }
+    if (expression instanceof Expression.Parameter parameter) {
+      return "parameter " + JsonValues.toJson(parameter.name(), DataType.STRING);
+    }
     // An interval cannot be a column's value, and inside a sum it has become a call.
     Expression.FunctionCall call = (Expression.FunctionCall) expression;
     return call.arguments().stream()

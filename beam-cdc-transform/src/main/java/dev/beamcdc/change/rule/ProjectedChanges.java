@@ -63,7 +63,8 @@ final class ProjectedChanges {
   private Stream<ProjectionItem.OneColumn> named() {
     return items.stream()
         .filter(ProjectionItem.OneColumn.class::isInstance)
-        .map(ProjectionItem.OneColumn.class::cast);
+        .map(ProjectionItem.OneColumn.class::cast)
+        .filter(column -> column.field() == null);
   }
 
   private Stream<ProjectionItem.OneColumn> named(String name) {

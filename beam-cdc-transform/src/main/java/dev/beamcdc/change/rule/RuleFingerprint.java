@@ -13,6 +13,7 @@ import dev.beamcdc.function.Environment;
 import dev.beamcdc.function.Extension;
 import dev.beamcdc.function.FunctionDefinition;
 import dev.beamcdc.syntax.Expression;
+import dev.beamcdc.syntax.FieldPath;
 import dev.beamcdc.syntax.ProjectionItem;
 import dev.beamcdc.syntax.Syntax;
 import java.util.HashSet;
@@ -50,10 +51,17 @@ public final class RuleFingerprint {
     for (ProjectionItem item : parsed.syntax().projection()) {
       if (item instanceof ProjectionItem.OneColumn column) {
         add(column.alias() == null ? "column" : "as " + column.alias().name());
+        if (column.field() != null) {
+          add("field", column.field());
+        }
         add(column.expression());
       } else if (item instanceof ProjectionItem.AllColumns all) {
         add("*");
         all.except().forEach(this::add);
+        all.exceptFields().forEach(path -> add("except", path));
+      } else if (item instanceof ProjectionItem.AllFields all) {
+        add("fields of", all.row());
+        all.except().forEach(path -> add("except", path));
       }
     }
     if (rule.filter() != null) {
@@ -62,6 +70,11 @@ public final class RuleFingerprint {
     }
     parsed.primaryKeys().names().forEach(name -> add("key " + name.text()));
     parsed.partitionKeys().names().forEach(name -> add("partition " + name.text()));
+  }
+
+  private void add(String role, FieldPath path) {
+    add(role);
+    path.names().forEach(this::add);
   }
 
   private void add(Expression expression) {

@@ -19,9 +19,12 @@ import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueSize;
 import dev.beamcdc.types.Values;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -92,6 +95,30 @@ final class CollectionFunctions {
             .mapToObj(i -> Field.of("f" + i, values.get(i).type()))
             .toList();
     return construct(call, DataType.row(fields), values, list -> list);
+  }
+
+  @SqlFunction(
+      name = "ROW AS",
+      usage = "ROW(value AS name, ...)",
+      returns = "ROW",
+      description =
+          "A row with named fields. A field without AS is named by its position, as in ROW.",
+      examples = "ROW(1 AS id, 'a') => {\"id\":1,\"f1\":\"a\"}")
+  static Term namedRow(Binding call, Term value, Term name, Term... more) {
+    List<Term> values = new ArrayList<>();
+    List<Field> fields = new ArrayList<>();
+    Set<String> taken = new HashSet<>();
+    for (List<Term> pair : Lists.partition(Lists.asList(value, name, more), 2)) {
+      if (pair.size() < 2 || !(pair.get(1).literalValue() instanceof String text)) {
+        throw new BindException("write ROW(value AS name, ...)");
+      }
+      if (!taken.add(text.toLowerCase(Locale.ROOT))) {
+        throw new BindException("the ROW has two fields named '" + text + "'");
+      }
+      values.add(pair.get(0));
+      fields.add(Field.of(text, pair.get(0).type()));
+    }
+    return construct(call, DataType.row(fields), known(values.toArray(Term[]::new)), list -> list);
   }
 
   private static List<Term> known(Term[] values) {

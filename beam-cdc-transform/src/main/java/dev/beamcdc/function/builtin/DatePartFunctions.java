@@ -12,6 +12,8 @@ import dev.beamcdc.function.SqlFunction;
 import dev.beamcdc.function.Term;
 import dev.beamcdc.function.declaration.Section;
 import dev.beamcdc.function.time.DatePart;
+import dev.beamcdc.function.time.Truncation;
+import dev.beamcdc.function.time.Unit;
 
 @Section("Dates and times")
 final class DatePartFunctions {
@@ -28,6 +30,20 @@ final class DatePartFunctions {
   static Term extract(
       Binding call, @Accepts(STRING) Term unit, @Accepts({DATE, TIME, TIMESTAMP}) Term time) {
     return DatePart.of(unit).from(call, time);
+  }
+
+  @SqlFunction(
+      name = "DATE_TRUNC",
+      notation = Notation.UNIT_FIRST,
+      returns = "the same type",
+      description =
+          "The start of the value's YEAR, QUARTER, MONTH, WEEK (a Monday), DAY, HOUR, MINUTE, SECOND,"
+              + " MILLISECOND or MICROSECOND. A TIMESTAMP_LTZ is read in the pipeline's zone, and a"
+              + " TIMESTAMP_TZ in its own.",
+      examples = "DATE_TRUNC('month', TIMESTAMP '2024-02-29 23:05:09') => \"2024-02-01T00:00:00\"")
+  static Term truncate(
+      Binding call, @Accepts(STRING) Term unit, @Accepts({DATE, TIME, TIMESTAMP}) Term time) {
+    return Truncation.of(call, Unit.of(unit), time);
   }
 
   @SqlFunction(

@@ -4,6 +4,7 @@ import dev.beamcdc.function.FromText;
 import dev.beamcdc.types.JsonValues;
 import dev.beamcdc.types.Limits;
 import dev.beamcdc.types.ValueException;
+import dev.beamcdc.types.Variant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,16 +16,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A path such as {@code $.legs[0].to}, {@code $.legs[*]} or {@code $['first name']}.
  *
- * @param segments each a key, an index from 0, or neither for any child
+ * @param segments each a key, an index from 0, or a wildcard
  */
 record JsonPath(List<Segment> segments) {
   private static final Pattern ROOT = Pattern.compile("(?i:lax\\s++|strict\\s++)?\\$");
   private static final Pattern SEGMENT =
       Pattern.compile(
-          "\\.(?<key>[^.\\[\\]*\"'\\s][^.\\[\\]*]*+)|\\.\"(?<quoted>[^\"]*+)\"|\\.\\*"
+          "\\.(?<key>[^.\\[\\]*\"'\\s][^.\\[\\]*]*+)|\\.(?<quoted>\"(?:[^\"\\\\]++|\\\\.)*+\")|\\.\\*"
               + "|\\.?\\[\\s*+(?:(?<index>\\d{1,9})|'(?<single>[^']*+)'|\"(?<double>[^\"]*+)\"|\\*)\\s*+]");
 
   record Segment(@Nullable String key, int index) {
+    /** The index of {@code [*]}. */
+    static final int ANY_ELEMENT = -1;
+
+    /** The index of {@code .*}, and of a key. */
+    static final int MEMBER = -2;
+
     boolean isWildcard() {
       return key == null && index < 0;
     }
@@ -56,16 +63,39 @@ record JsonPath(List<Segment> segments) {
       if (segments.size() == Limits.JSON_DEPTH) {
         throw JsonValues.pastLimit();
       }
-      String key =
-          Stream.of("key", "quoted", "single", "double")
-              .map(matcher::group)
-              .filter(Objects::nonNull)
-              .findFirst()
-              .orElse(null);
-      segments.add(
-          new Segment(key, Integer.parseInt(Objects.toString(matcher.group("index"), "-1"))));
+      segments.add(segment(matcher));
     }
     return new JsonPath(List.copyOf(segments));
+  }
+
+  private static Segment segment(Matcher matcher) {
+    if (matcher.group("index") != null) {
+      return new Segment(null, Integer.parseInt(matcher.group("index")));
+    }
+    if (matcher.group("quoted") != null) {
+      return new Segment(unescaped(matcher.group("quoted")), Segment.MEMBER);
+    }
+    String key =
+        Stream.of("key", "single", "double")
+            .map(matcher::group)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    boolean elements = key == null && matcher.group().endsWith("]");
+    return new Segment(key, elements ? Segment.ANY_ELEMENT : Segment.MEMBER);
+  }
+
+  /** As in MySQL, the key in {@code $."a\"b"} is a JSON string. */
+  private static String unescaped(String quoted) {
+    if (quoted.indexOf('\\') < 0) {
+      return quoted.substring(1, quoted.length() - 1);
+    }
+    try {
+      return Variant.parse(quoted).json().asText();
+    } catch (ValueException e) {
+      throw new ValueException(
+          "a quoted key in the JSON path has an escape that JSON does not have");
+    }
   }
 
   boolean hasWildcard() {

@@ -54,7 +54,7 @@ final class JsonSelection {
     JsonToken token = parser.currentToken();
     if (depth == segments.size()) {
       Limits.checkValueSize((long) matches.size() * ValueSize.OF_ELEMENT);
-      matches.add(new Match(token, token.isStructStart() ? compactJson() : parser.getText()));
+      matches.add(new Match(token, token.isStructStart() ? compactJson(parser) : parser.getText()));
     } else if (token == JsonToken.START_OBJECT) {
       int before = matches.size();
       for (String member = parser.nextFieldName();
@@ -82,17 +82,26 @@ final class JsonSelection {
     }
   }
 
-  private String compactJson() throws IOException {
+  /** Reads the value that starts at the parser's token. */
+  static String compactJson(JsonParser parser) throws IOException {
     var text = new StringWriter();
     try (JsonGenerator out = JsonValues.FACTORY.createGenerator(text)) {
-      do {
-        if (parser.currentToken().isNumeric()) {
-          out.writeNumber(parser.getText());
-        } else {
-          out.copyCurrentEvent(parser);
-        }
-      } while (!out.getOutputContext().inRoot() && parser.nextToken() != null);
+      copy(parser, out);
     }
     return text.toString();
+  }
+
+  /** Copies the value that starts at the parser's token, with the digits of numbers unchanged. */
+  static void copy(JsonParser parser, JsonGenerator out) throws IOException {
+    int open = 0;
+    do {
+      JsonToken token = parser.currentToken();
+      open += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+      if (token.isNumeric()) {
+        out.writeNumber(parser.getText());
+      } else {
+        out.copyCurrentEvent(parser);
+      }
+    } while (open > 0 && parser.nextToken() != null);
   }
 }

@@ -3,6 +3,7 @@ package dev.beamcdc.function.builtin;
 import dev.beamcdc.function.SqlFunction;
 import dev.beamcdc.function.declaration.Section;
 import dev.beamcdc.types.Limits;
+import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueSize;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -163,5 +164,58 @@ final class SearchFunctions {
     }
     parts.add(text.substring(from));
     return parts;
+  }
+
+  @SqlFunction(
+      name = "SPLIT_PART",
+      description =
+          "One of the parts between the delimiters, counted from 1, or from the end if negative."
+              + " As in PostgreSQL, a part that does not exist is empty. Position 0 is an error.",
+      examples = {
+        "SPLIT_PART('kim@example.org', '@', 2) => \"example.org\"",
+        "SPLIT_PART('a/b/c', '/', -1) => \"c\""
+      })
+  static String splitPart(String text, TextSearch delimiter, long position) {
+    if (position == 0) {
+      throw new ValueException("positions start at 1, or at -1 from the end");
+    }
+    if (delimiter.length() == 0) {
+      return position == 1 || position == -1 ? text : "";
+    }
+    long skipped = position > 0 ? position - 1 : delimiter.count(text) + 1 + position;
+    if (skipped < 0) {
+      return "";
+    }
+    int start = 0;
+    for (long i = 0; i < skipped; i++) {
+      int found = delimiter.find(text, start);
+      if (found < 0) {
+        return "";
+      }
+      start = found + delimiter.length();
+    }
+    int end = delimiter.find(text, start);
+    return text.substring(start, end < 0 ? text.length() : end);
+  }
+
+  @SqlFunction(
+      name = "TRANSLATE",
+      description =
+          "The text with each character of `from` replaced by the one at the same position in `to`,"
+              + " or removed if `to` is shorter.",
+      examples = "TRANSLATE('(555) 01-23', '-() ', '.') => \"55501.23\"")
+  static String translate(String text, Alphabet from, Alphabet to) {
+    var result = new StringBuilder(text.length());
+    int at = 0;
+    while (at < text.length()) {
+      int character = text.codePointAt(at);
+      int position = from.positionOf(character);
+      if (position < to.length()) {
+        result.appendCodePoint(position < 0 ? character : to.at(position));
+      }
+      at += Character.charCount(character);
+    }
+    Limits.checkValueSize(result.length());
+    return result.toString();
   }
 }

@@ -105,9 +105,14 @@ public final class Signature {
    */
   void checkLiterals(Binding call, List<Term> arguments) {
     boolean remote = volatility(Volatility.IMMUTABLE) == Volatility.REMOTE;
+    // Where lambdas and paths alternate, the declaration cannot say which arguments are text.
+    boolean anywhere = declaration.notation() == Notation.WITH_LAMBDAS;
     List<Term> texts =
         IntStream.range(0, arguments.size())
-            .filter(i -> parameterAt(i).takesOnlyText() && arguments.get(i).literalValue() != null)
+            .filter(
+                i ->
+                    (anywhere || parameterAt(i).takesOnlyText())
+                        && arguments.get(i).literalValue() != null)
             .mapToObj(arguments::get)
             .toList();
     try {
