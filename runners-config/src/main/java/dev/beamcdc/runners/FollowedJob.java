@@ -49,6 +49,7 @@ final class FollowedJob implements RemoteJob {
     JobStatus end;
     try (FlinkRest cluster = connection.get()) {
       end = awaitEnd(cluster, follower);
+      follower.ended();
       if (end == JobStatus.FINISHED && stop.isDone() && savepoint.join().isPresent()) {
         resumePoint = savepoint.join();
       } else if (end != JobStatus.FINISHED || job.checkpoints()) {

@@ -30,6 +30,9 @@ public interface RemoteJob {
     /** Takes the stack trace of a failure, and throws if another try cannot go better. */
     void failed(String stackTrace);
 
+    /** The cluster has ended the job for good, in whatever way. */
+    default void ended() {}
+
     /** Completes when the user wants the job stopped. Only a runner that will do so asks. */
     CompletableFuture<?> stopRequest();
   }

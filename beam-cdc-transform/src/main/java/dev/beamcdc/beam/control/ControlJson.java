@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Function;
 
@@ -42,6 +43,7 @@ final class ControlJson {
       entry.put("loadedRows", table.loadedRows());
       table.estimatedRows().ifPresent(rows -> entry.put("estimatedRows", rows));
       entry.put("changes", table.changes());
+      table.rules().ifPresent(digest -> entry.put("rules", digest));
     }
     return json.toString();
   }
@@ -110,7 +112,8 @@ final class ControlJson {
         text(json, "reason"),
         json.required("loadedRows").asLong(),
         number(json, "estimatedRows"),
-        json.required("changes").asLong());
+        json.required("changes").asLong(),
+        json.has("rules") ? OptionalInt.of(json.get("rules").asInt()) : OptionalInt.empty());
   }
 
   private static Optional<String> text(JsonNode json, String key) {

@@ -33,6 +33,9 @@ public interface ControlledSource {
   /** The settings that tell its job from others. They hold no secret. */
   List<String> identity();
 
+  /** Whether no two jobs can have one {@link #identity}, as when it names a replication slot. */
+  boolean hasOwnIdentity();
+
   /**
    * Asks the server how much log it must keep for the job.
    *

@@ -32,6 +32,9 @@ public record JobStatus(
 
   public enum State {
     RUNNING,
+    /** The runner has closed the job's reader, as it also does before it starts the job again. */
+    CLOSED,
+    /** Whoever ran the job has seen it end. */
     STOPPED
   }
 
@@ -50,19 +53,25 @@ public record JobStatus(
 
   /** This status as a job's last. */
   public JobStatus stopped() {
+    return ending(State.STOPPED);
+  }
+
+  JobStatus closed() {
+    return ending(State.CLOSED);
+  }
+
+  private JobStatus ending(State end) {
     return new JobStatus(
-        reportedAt,
-        State.STOPPED,
-        caughtUpTo,
-        lag,
-        Optional.empty(),
-        retainedLogBytes,
-        tables,
-        logPosition);
+        reportedAt, end, caughtUpTo, lag, Optional.empty(), retainedLogBytes, tables, logPosition);
   }
 
   /** False also for a job that was killed, once it has been silent for a while. */
   public boolean isRunningAt(Instant now) {
-    return state == State.RUNNING && reportedAt.plus(LONGEST_SILENCE).isAfter(now);
+    return state == State.RUNNING && mayRunAt(now);
+  }
+
+  /** True also for a job that may be between two tries. */
+  public boolean mayRunAt(Instant now) {
+    return state != State.STOPPED && reportedAt.plus(LONGEST_SILENCE).isAfter(now);
   }
 }

@@ -68,7 +68,7 @@ public final class StatusReporter implements AutoCloseable {
     return reporter;
   }
 
-  /** Reports that the job has stopped, to the places that answer within a few seconds. */
+  /** Reports that the reader is closed, to the places that answer within a few seconds. */
   @Override
   public void close() {
     closed.countDown();
@@ -129,7 +129,7 @@ public final class StatusReporter implements AutoCloseable {
       reportedAt = status.reportedAt();
       // The status of thousands of tables is large, and a database logs each write of it.
       pauseMillis = Math.min(PAUSE_MILLIS + 2L * status.tables().size(), LONGEST_PAUSE_MILLIS);
-      place.publish(last ? status.stopped() : status);
+      place.publish(last ? status.closed() : status);
       for (ReloadRequest request : place.requests()) {
         if (done.contains(request.id())) {
           place.remove(request);

@@ -2,6 +2,7 @@ package dev.beamcdc.beam.control;
 
 import dev.beamcdc.change.TableId;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /**
@@ -11,6 +12,7 @@ import java.util.OptionalLong;
  * @param loadedRows how many rows its present or last load has read
  * @param estimatedRows how many it has by the server's statistics
  * @param changes how many of its logged changes this run has read
+ * @param rules the {@link #digestOf digest} of the rules that its rows go through, if it is known
  */
 public record TableStatus(
     TableId table,
@@ -18,7 +20,8 @@ public record TableStatus(
     Optional<String> reason,
     long loadedRows,
     OptionalLong estimatedRows,
-    long changes) {
+    long changes,
+    OptionalInt rules) {
   public enum Phase {
     /** It is to be loaded. */
     WAITING,
@@ -29,5 +32,21 @@ public record TableStatus(
     HELD,
     /** Its changes reach the sink, but its rows there may differ from the source's. */
     STALE
+  }
+
+  /** For a source that does not know the rules. */
+  public TableStatus(
+      TableId table,
+      Phase phase,
+      Optional<String> reason,
+      long loadedRows,
+      OptionalLong estimatedRows,
+      long changes) {
+    this(table, phase, reason, loadedRows, estimatedRows, changes, OptionalInt.empty());
+  }
+
+  /** Enough of the rules' fingerprint to notice an edit. A rule may hold a secret, so no more. */
+  public static int digestOf(long fingerprint) {
+    return (int) (fingerprint & 0xffffff);
   }
 }

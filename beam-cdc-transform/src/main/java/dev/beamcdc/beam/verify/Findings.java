@@ -80,7 +80,7 @@ final class Findings {
     }
   }
 
-  TableVerdict verdict(SourceCounts counts) {
+  TableVerdict verdict(long rows, SourceCounts counts) {
     if (counts.refused() > 0) {
       note(
           "%s would be refused as bad events, and count as missing. The first: %s"
@@ -100,7 +100,7 @@ final class Findings {
     return new TableVerdict(
         plan.target(),
         Optional.empty(),
-        counts.rows(),
+        rows,
         missing + counts.refused(),
         extra,
         differing,

@@ -3,7 +3,9 @@ package dev.beamcdc.beam.verify;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.beam.control.TableStatus;
+import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.rule.RuleFingerprint;
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
 import java.time.Duration;
@@ -12,45 +14,78 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
-/** Follows the status of the job that writes the sink, if there is one. */
-record JobWatch(Optional<ControlChannel> channel, Duration patience, Progress progress) {
+/**
+ * Follows the status of the job that writes the sink, if there is one.
+ *
+ * @param hasProcess whether the job is known to be alive, whatever its status says
+ */
+record JobWatch(
+    Optional<ControlChannel> channel,
+    BooleanSupplier hasProcess,
+    Duration patience,
+    Progress progress) {
   private static final Duration PAUSE = Duration.ofMillis(250);
 
   /**
-   * Waits until the sink has all that the source had committed at a time of the source's clock.
+   * Waits until the sink has all that the source has committed by now. The job has then also seen
+   * which tables it must load again.
    *
    * @return false if no job is running
    */
-  boolean await(Instant time) {
+  boolean await(Supplier<Instant> sourceClock) {
     long start = System.nanoTime();
-    while (true) {
-      JobStatus status = status().filter(it -> it.isRunningAt(Instant.now())).orElse(null);
-      if (status == null) {
-        return false;
-      }
-      if (status.caughtUpTo().filter(time::isBefore).isPresent()) {
+    Instant time = null;
+    for (Optional<JobStatus> status = status(); mayRun(status); status = status()) {
+      time = time == null ? sourceClock.get() : time;
+      if (status.flatMap(JobStatus::caughtUpTo).filter(time::isBefore).isPresent()) {
         return true;
       }
-      String cause = status.waitingFor().map(it -> "; it is waiting for " + it).orElse("");
-      if (System.nanoTime() - start >= patience.toNanos()) {
+      String cause =
+          status.flatMap(JobStatus::waitingFor).map(it -> "; it is waiting for " + it).orElse("");
+      if (hasRunOutSince(start)) {
         throw new CdcException(
             ErrorCode.SERVER_TIMEOUT,
             "the job did not catch up within %s s%s. Until it does, a wrong row cannot be told from a late one"
                 .formatted(patience.toSeconds(), cause));
       }
-      progress.begin("Waiting for the job to catch up" + cause);
-      try {
-        Thread.sleep(PAUSE.toMillis());
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new CdcException(ErrorCode.INTERRUPTED, "interrupted while waiting for the job");
-      }
+      pause("Waiting for the job to catch up" + cause);
+    }
+    return false;
+  }
+
+  boolean mayRun() {
+    return mayRun(status());
+  }
+
+  private boolean mayRun(Optional<JobStatus> status) {
+    return status.filter(it -> it.mayRunAt(Instant.now())).isPresent()
+        || (channel.isPresent() && hasProcess.getAsBoolean());
+  }
+
+  /** Whether there should be a job, and nothing is known of it. */
+  boolean isLost() {
+    return channel.isPresent() && !hasProcess.getAsBoolean() && status().isEmpty();
+  }
+
+  boolean hasRunOutSince(long nanoTime) {
+    return System.nanoTime() - nanoTime >= patience.toNanos();
+  }
+
+  void pause(String task) {
+    progress.begin(task);
+    try {
+      Thread.sleep(PAUSE.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CdcException(ErrorCode.INTERRUPTED, "interrupted while waiting for the job");
     }
   }
 
-  /** Gives up on each table with a source table that the job is not simply streaming. */
-  void checkPhases(List<TableCheck> tables) {
+  /** Gives up on each table with a source table that the job is not streaming through the rules. */
+  void check(List<TableCheck> tables, Rules rules) {
     JobStatus status = status().orElse(null);
     if (status == null) {
       return;
@@ -62,13 +97,24 @@ record JobWatch(Optional<ControlChannel> channel, Duration patience, Progress pr
         table -> {
           for (TablePlan.Shard shard : table.plan().shards()) {
             TableStatus own = known.get(shard.source());
-            if (own != null) {
-              requireStreaming(own);
-            } else if (status.isRunningAt(Instant.now())) {
+            if (own == null) {
+              // Stopped or not, it has never had this file's rules for the table.
               throw new UnverifiableException("the job does not follow " + shard.source());
             }
+            requireRules(own, rules);
+            requireStreaming(own);
           }
         });
+  }
+
+  /** A repair by other rules could write what the job's hide, and no load would undo it. */
+  private static void requireRules(TableStatus status, Rules rules) {
+    int digest = TableStatus.digestOf(RuleFingerprint.of(rules, status.table()));
+    if (status.rules().orElse(digest) != digest) {
+      throw new UnverifiableException(
+          "the job was started with another rule, route or function for %s; start it with these, or verify with those"
+              .formatted(status.table()));
+    }
   }
 
   private static void requireStreaming(TableStatus status) {
@@ -81,8 +127,12 @@ record JobWatch(Optional<ControlChannel> channel, Duration patience, Progress pr
           case STALE -> "is stale";
         };
     if (!state.isEmpty()) {
-      throw new UnverifiableException(
-          status.table() + " " + state + status.reason().map(it -> ": " + it).orElse(""));
+      String reason =
+          status.table() + " " + state + status.reason().map(it -> ": " + it).orElse("");
+      throw switch (status.phase()) {
+        case WAITING, LOADING -> UnverifiableException.forNow(reason);
+        default -> new UnverifiableException(reason);
+      };
     }
   }
 

@@ -78,7 +78,7 @@ final class ScanFns {
         read.run();
       } catch (UnverifiableException e) {
         byte[] reason = e.getMessage().getBytes(UTF_8);
-        context.output(RESULTS, ScanResult.OBSTACLE.line(table, reason));
+        context.output(RESULTS, ScanResult.of(e).line(table, reason));
       }
     }
 

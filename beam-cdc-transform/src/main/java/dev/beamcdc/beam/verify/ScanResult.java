@@ -11,7 +11,12 @@ enum ScanResult {
   SUSPECT,
   ROW,
   COUNTS,
-  OBSTACLE;
+  OBSTACLE,
+  TEMPORARY_OBSTACLE;
+
+  static ScanResult of(UnverifiableException obstacle) {
+    return obstacle.isTemporary() ? TEMPORARY_OBSTACLE : OBSTACLE;
+  }
 
   String line(int table, byte[] content) {
     return name() + " " + table + " " + Base64.getEncoder().encodeToString(content);
@@ -25,7 +30,9 @@ enum ScanResult {
       case SUSPECT -> table.add(Suspect.decode(content));
       case ROW -> table.add(RowDigest.decode(content));
       case COUNTS -> table.add(SourceCounts.decode(content));
-      case OBSTACLE -> table.giveUp(new String(content, UTF_8));
+      case OBSTACLE -> table.giveUp(new UnverifiableException(new String(content, UTF_8)));
+      case TEMPORARY_OBSTACLE ->
+          table.giveUp(UnverifiableException.forNow(new String(content, UTF_8)));
     }
   }
 }

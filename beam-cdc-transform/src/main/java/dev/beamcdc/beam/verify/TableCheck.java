@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,15 @@ final class TableCheck {
   private @Nullable Scan scan;
   private @Nullable Versions versions;
   private @Nullable Findings findings;
-  private @Nullable String obstacle;
+  private @Nullable UnverifiableException obstacle;
+
+  /**
+   * Of the reads of the source so far, the one with the fewest refused rows. Those have no key in
+   * the sink, and so no version. A row that was bad only for a moment is in one read alone.
+   */
+  private @Nullable SourceCounts fewestRefused;
+
+  private boolean doubtsRefusals;
 
   TableCheck(TablePlan plan, Path folder, boolean repairs) {
     this.plan = plan;
@@ -53,12 +62,12 @@ final class TableCheck {
           table.sourceRows.release();
         }
       } catch (UnverifiableException e) {
-        table.giveUp(e.getMessage());
+        table.giveUp(e);
       }
     }
   }
 
-  void giveUp(String reason) {
+  void giveUp(UnverifiableException reason) {
     obstacle = reason;
     suspects.close();
     sourceRows.close();
@@ -66,6 +75,13 @@ final class TableCheck {
 
   boolean isVerifiable() {
     return obstacle == null;
+  }
+
+  /** Why it cannot be verified yet, if that may pass. */
+  Optional<String> delay() {
+    return Optional.ofNullable(obstacle)
+        .filter(UnverifiableException::isTemporary)
+        .map(Throwable::getMessage);
   }
 
   TableId id() {
@@ -82,6 +98,20 @@ final class TableCheck {
 
   long suspects() {
     return isVerifiable() ? suspects.count() : 0;
+  }
+
+  boolean needsLook() {
+    return isVerifiable() && (suspects.count() > 0 || doubtsRefusals);
+  }
+
+  /** The source has been read once more. */
+  void noteRefusals() {
+    SourceCounts before = fewestRefused;
+    boolean areFewer = before == null || counts.refused() < before.refused();
+    if (areFewer) {
+      fewestRefused = counts;
+    }
+    doubtsRefusals = areFewer && counts.refused() > 0;
   }
 
   void start(SinkTables.Connection sink) {
@@ -113,7 +143,7 @@ final class TableCheck {
       earlier.forEach(suspect -> batch.add(suspect, 0));
       batch.flush();
     }
-    if (suspects.count() > 0) {
+    if (needsLook()) {
       counts = new SourceCounts();
     }
   }
@@ -138,6 +168,9 @@ final class TableCheck {
    * @param isBehind whether a job has yet to write changes that the source has now
    */
   void judge(SinkTables.Connection sink, boolean isBehind, Progress progress) {
+    if (suspects.count() == 0) {
+      return;
+    }
     progress.begin("Reading " + id() + " again");
     SinkTable table = scan().open(sink);
     try (Spill<Suspect> earlier = takeSuspects();
@@ -193,10 +226,10 @@ final class TableCheck {
 
   TableVerdict verdict() {
     if (obstacle != null) {
-      return TableVerdict.unverified(id(), obstacle);
+      return TableVerdict.unverified(id(), requireNonNull(obstacle.getMessage()));
     }
     suspects.forEach(requireNonNull(findings)::addChanging);
-    return findings.verdict(counts);
+    return findings.verdict(counts.rows(), requireNonNull(fewestRefused));
   }
 
   /** Gathers items for one call to the sink. */

@@ -3,13 +3,21 @@ package dev.beamcdc.beam.verify;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.error.CdcException;
+import dev.beamcdc.error.ErrorCode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -46,6 +54,7 @@ public final class Verification {
   private final SinkTables sink;
   private Predicate<TableId> chosen = table -> true;
   private Optional<ControlChannel> job = Optional.empty();
+  private BooleanSupplier hasProcess = () -> false;
   private Duration patience = DEFAULT_PATIENCE;
   private Progress progress = new Progress(line -> {});
   private boolean repairs;
@@ -64,10 +73,19 @@ public final class Verification {
     return this;
   }
 
-  /** Names the job that may be writing the sink, and how long to wait for it to catch up. */
+  /**
+   * Names the job that may be writing the sink, and how long to wait for it to catch up or load a
+   * table.
+   */
   public Verification withJob(ControlChannel channel, Duration longestWait) {
     job = Optional.of(channel).filter(unused -> source.followsLog());
     patience = longestWait;
+    return this;
+  }
+
+  /** Names a test for a job that is alive and may not have reported yet, as after its start. */
+  public Verification withJobProcess(BooleanSupplier isAlive) {
+    hasProcess = isAlive;
     return this;
   }
 
@@ -97,69 +115,114 @@ public final class Verification {
   /**
    * Verifies the tables.
    *
-   * @throws dev.beamcdc.error.CdcException if a server fails, or the job does not catch up
+   * @throws CdcException if a server fails, or the job does not catch up
    */
   public Result run() {
+    var watch = new JobWatch(job, hasProcess, patience, progress);
+    if (repairs && watch.isLost()) {
+      throw new CdcException(
+          ErrorCode.NOT_FOUND,
+          ("no job has reported to %s, so one may be running with other rules, and nothing is repaired."
+                  + " If no job writes this sink any more, use the startup mode snapshot")
+              .formatted(job.orElseThrow()));
+    }
+    Map<TableId, TableVerdict> verdicts = new TreeMap<>(Comparator.comparing(TableId::toString));
+    Round round = verify(table -> true, watch);
+    boolean mayBeBehind = round.mayBeBehind();
+    long start = System.nanoTime();
+    while (!round.delays().isEmpty() && !watch.hasRunOutSince(start) && watch.mayRun()) {
+      verdicts.putAll(round.verdicts());
+      Set<TableId> delayed = round.delays().keySet();
+      verdicts.keySet().removeAll(delayed);
+      watch.pause("Waiting, as " + round.delays().values().iterator().next());
+      round = verify(delayed::contains, watch);
+      mayBeBehind |= round.mayBeBehind();
+    }
+    verdicts.putAll(round.verdicts());
+    return new Result(List.copyOf(verdicts.values()), mayBeBehind);
+  }
+
+  /**
+   * One try at some tables.
+   *
+   * @param delays why some of them cannot be verified yet
+   */
+  private record Round(
+      Map<TableId, TableVerdict> verdicts, Map<TableId, String> delays, boolean mayBeBehind) {}
+
+  private Round verify(Predicate<TableId> isOpen, JobWatch watch) {
     try (var scratch = new ScratchFolder()) {
-      List<TableCheck> tables = plan(scratch.path);
-      var watch = new JobWatch(job, patience, progress);
+      List<TableCheck> tables = plan(isOpen, scratch.path);
       Scanner scanner =
           pipelines == null
               ? new LocalScanner(source, rules, sink, scratch.path, progress)
               : new PipelineScanner(
                   new ScanFns.Job(source, rules, sink), pipelines, runner, scratch.path);
-      watch.checkPhases(tables);
+      if (tables.stream().anyMatch(TableCheck::isVerifiable)) {
+        watch.await(this::sourceTime);
+      }
+      watch.check(tables, rules);
       inSink(tables, TableCheck::start);
       List<TableCheck> verifiable = tables.stream().filter(TableCheck::isVerifiable).toList();
       if (!verifiable.isEmpty()) {
         progress.tell("Comparing " + Progress.count(verifiable.size(), "table"));
         scanner.compare(verifiable);
+        TableCheck.forEach(verifiable, TableCheck::noteRefusals);
       }
       boolean mayBeBehind = false;
       for (int look = 0; look < MOST_LOOKS; look++) {
-        inSink(withSuspects(tables), TableCheck::noteVersions);
-        List<TableCheck> doubtful = withSuspects(tables);
+        inSink(inDoubt(tables), TableCheck::noteVersions);
+        List<TableCheck> doubtful = inDoubt(tables);
         if (!doubtful.isEmpty()) {
           mayBeBehind |= !lookAgain(doubtful, scanner, watch);
         }
       }
-      return new Result(tables.stream().map(TableCheck::verdict).toList(), mayBeBehind);
+      var round = new Round(new HashMap<>(), new HashMap<>(), mayBeBehind);
+      for (TableCheck table : tables) {
+        round.verdicts().put(table.id(), table.verdict());
+        table.delay().ifPresent(reason -> round.delays().put(table.id(), reason));
+      }
+      return round;
     }
   }
 
-  private List<TableCheck> plan(Path folder) {
+  private Instant sourceTime() {
+    try (var connection = source.connect()) {
+      return connection.now();
+    }
+  }
+
+  private List<TableCheck> plan(Predicate<TableId> isOpen, Path folder) {
     TablePlans plans;
     try (var connection = source.connect()) {
       plans = new TablePlans(rules, connection.tables());
     }
     List<TableCheck> tables = new ArrayList<>();
-    for (TableId target : plans.targets(chosen)) {
+    for (TableId target : plans.targets(chosen).stream().filter(isOpen).toList()) {
       try {
         tables.add(new TableCheck(plans.plan(target), folder, repairs));
       } catch (UnverifiableException e) {
         var table = new TableCheck(new TablePlan(target, List.of()), folder, repairs);
-        table.giveUp(e.getMessage());
+        table.giveUp(e);
         tables.add(table);
       }
     }
     return tables;
   }
 
-  private static List<TableCheck> withSuspects(List<TableCheck> tables) {
-    return tables.stream().filter(table -> table.suspects() > 0).toList();
+  private static List<TableCheck> inDoubt(List<TableCheck> tables) {
+    return tables.stream().filter(TableCheck::needsLook).toList();
   }
 
   /** All tables share one wait. Returns whether a running job caught up. */
   private boolean lookAgain(List<TableCheck> tables, Scanner scanner, JobWatch watch) {
     long suspects = tables.stream().mapToLong(TableCheck::suspects).sum();
-    progress.tell("Looking again at " + Progress.count(suspects, "key"));
+    progress.tell(
+        "Looking again at " + (suspects > 0 ? Progress.count(suspects, "key") : "refused rows"));
     scanner.readSource(tables);
-    Instant readBy;
-    try (var connection = source.connect()) {
-      readBy = connection.now();
-    }
-    boolean caughtUp = watch.await(readBy);
-    watch.checkPhases(tables);
+    TableCheck.forEach(tables, TableCheck::noteRefusals);
+    boolean caughtUp = watch.await(this::sourceTime);
+    watch.check(tables, rules);
     boolean isBehind = !caughtUp && source.followsLog();
     inSink(tables, (table, connection) -> table.judge(connection, isBehind, progress));
     return caughtUp;

@@ -15,7 +15,7 @@ record Versions(Scan scan, int buckets) {
   }
 
   static Versions of(Scan scan, long suspects) {
-    return new Versions(scan, (int) Math.min(suspects * BUCKETS_PER_SUSPECT, MOST_BUCKETS));
+    return new Versions(scan, (int) Math.min((suspects + 1) * BUCKETS_PER_SUSPECT, MOST_BUCKETS));
   }
 
   /** The versions as they are at this call, or later. */

@@ -12,11 +12,14 @@ import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.stringContainsInOrder;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.JobStatus;
+import dev.beamcdc.beam.control.StatusReporter;
 import dev.beamcdc.io.testdb.Database;
 import dev.beamcdc.io.testdb.DatabaseServer;
 import dev.beamcdc.launcher.config.PipelineFile;
 import dev.beamcdc.launcher.console.Console;
+import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.yaml.Variables;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -81,7 +84,7 @@ class OperatingTest {
     Database sink = server.newDatabase();
     String yaml = yaml(server, source, sink);
     var here = new OperatedJob(folder.resolve("job.yaml"));
-    OperatedJob remote = elsewhere("remote", yaml);
+    OperatedJob remote = elsewhere("remote", yaml + "pipeline: {name: edited}");
     OperatedJob other = elsewhere("other", yaml.replace("slot.name: ", "slot.name: other_"));
     try (var job = new LaunchedJob(folder, yaml, Duration.ofMinutes(3))) {
       assertThat(here.state(), is("not_found"));
@@ -129,6 +132,7 @@ class OperatingTest {
       assertThat(sink.query(ITEMS), is(source.query(ITEMS)));
       job.stop();
 
+      assertThat(remote.state(), is("stopped"));
       long retained = remote.status().get("retainedLogBytes").asLong();
       source.execute("DELETE FROM items WHERE id = 1", "DROP TABLE notes");
       assertThat(remote.status().get("retainedLogBytes").asLong(), greaterThan(retained));
@@ -191,7 +195,10 @@ class OperatingTest {
     var out = new PrintStream(screen, true, UTF_8);
     var in = new ByteArrayInputStream(answer.getBytes(UTF_8));
     BeamCdc.execute(
-        new Console(in, out, out, new Variables(Map.of()), true), "retire", job.file().toString());
+        new Console(in, out, out, new Variables(Map.of()), true),
+        "retire",
+        "--force",
+        job.file().toString());
     return screen.toString(UTF_8);
   }
 
@@ -207,6 +214,7 @@ class OperatingTest {
 
     OperatedJob job = elsewhere("named", yaml);
 
+    assertThat(job.call(1, "retire"), stringContainsInOrder("no job has reported", "--force"));
     assertThat(retireAtTerminal(job, "n\n"), stringContainsInOrder("Retire it?", "Nothing was"));
     assertThat(
         retireAtTerminal(job, "Y\r\n"),
@@ -229,21 +237,41 @@ class OperatingTest {
         .control()
         .places()
         .get(1)
-        .publish(
-            new JobStatus(
-                Instant.now().minusSeconds(600),
-                JobStatus.State.RUNNING,
-                Optional.empty(),
-                Duration.ZERO,
-                Optional.empty(),
-                OptionalLong.empty(),
-                List.of()));
+        .publish(runningAt(Instant.now().minusSeconds(600)));
 
     assertThat(job.call(0, "status"), stringContainsInOrder("silent since", "10 min ago"));
     assertThat(job.call(0, "reload", "--table=items"), containsString("when it is back"));
     assertThat(job.call(1, "retire"), containsString("add --force"));
     job.call(0, "retire", "--force");
     assertThat(job.state(), is("not_found"));
+  }
+
+  @Test
+  void aClusterJobBetweenTwoTriesIsNotRetired() throws IOException {
+    DatabaseServer server = DatabaseServer.mariadb();
+    OperatedJob job =
+        elsewhere(
+            "closed",
+            OperatedJob.source(server, withItems(server)) + "sink: {type: file, path: out}");
+    ControlChannel inSink =
+        PipelineFile.loadWithoutTransforms(job.file(), new Variables(Map.of()))
+            .control(Profile.FLINK_CLUSTER);
+
+    StatusReporter.start(inSink, () -> runningAt(Instant.now())).close();
+
+    assertThat(job.state(), is("silent"));
+    assertThat(job.call(1, "retire"), containsString("may start it again"));
+  }
+
+  private static JobStatus runningAt(Instant time) {
+    return new JobStatus(
+        time,
+        JobStatus.State.RUNNING,
+        Optional.empty(),
+        Duration.ZERO,
+        Optional.empty(),
+        OptionalLong.empty(),
+        List.of());
   }
 
   @Test

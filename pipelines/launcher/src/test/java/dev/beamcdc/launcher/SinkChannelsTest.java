@@ -4,6 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.beamcdc.beam.control.ControlChannel;
@@ -13,6 +14,7 @@ import dev.beamcdc.beam.control.ReloadRequest;
 import dev.beamcdc.beam.control.StatusReporter;
 import dev.beamcdc.beam.control.TableStatus;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.error.CdcException;
 import dev.beamcdc.io.testdb.Database;
 import dev.beamcdc.io.testdb.DatabaseServer;
 import dev.beamcdc.io.testdb.KafkaBroker;
@@ -109,6 +111,34 @@ class SinkChannelsTest {
       keepsTwoJobsApart(jdbc(database, database.url()));
     }
     keepsTwoJobsApart("{type: jdbc, url: 'jdbc:sqlite:%s'}".formatted(folder.resolve("sink.db")));
+  }
+
+  @Test
+  void aRoleThatMayNotCreateTheTableIsRefusedUntilItIsMadeForIt() throws IOException {
+    Database database = DatabaseServer.postgres().newDatabase();
+    String role = database.name() + "_writer";
+    database.execute(
+        "CREATE ROLE " + role + " LOGIN PASSWORD 'writes-rows'",
+        "REVOKE CREATE ON SCHEMA public FROM PUBLIC");
+    ControlChannels places =
+        places(
+            "a.b",
+            "{type: jdbc, url: '%s', username: %s, password: writes-rows}"
+                .formatted(database.url(), role));
+    JobStatus status = status(1);
+
+    CdcException refusal = assertThrows(CdcException.class, () -> places.publish(status));
+    assertFalse(refusal.code().isTransient(), refusal.getMessage());
+    assertEquals(List.of(), places.readAll().failures());
+    assertEquals(Optional.of(status), places.status());
+
+    String page = Files.readString(Path.of("../../docs/operating.md"));
+    database.execute(
+        page.replaceFirst("(?s).*?```sql\n(.*?)```.*", "$1").replace("cdc_writer", role));
+    places.publish(status);
+    assertEquals(2, places.readAll().found().size());
+    places.clear();
+    assertEquals(Optional.empty(), places.status());
   }
 
   @Test

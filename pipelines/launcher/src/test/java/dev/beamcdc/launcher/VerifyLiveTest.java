@@ -3,9 +3,12 @@ package dev.beamcdc.launcher;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,9 +18,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code verify} beside a streaming job, while the source is being written. */
 class VerifyLiveTest {
@@ -37,9 +39,13 @@ class VerifyLiveTest {
   @TempDir Path folder;
   private VerifiedCopy copy;
 
-  @ParameterizedTest
-  @ValueSource(strings = {"postgres", "mariadb"})
-  void tellsWrongRowsFromLateOnes(String vendor) throws Exception {
+  @Test
+  void tellsWrongRowsFromLateOnes() throws Exception {
+    play("postgres", folder);
+  }
+
+  /** {@link VerifyScaleIT} plays it on MariaDB. */
+  void play(String vendor, Path folder) throws Exception {
     copy = new VerifiedCopy(vendor, vendor, folder);
     copy.source.execute(
         "CREATE TABLE items (id int PRIMARY KEY, n int, secret text)",
@@ -57,7 +63,10 @@ class VerifyLiveTest {
     }
     try (var job = new LaunchedJob(folder, copy.yaml("initial", RULES), Duration.ofMinutes(4))) {
       job.start(LaunchedJob.today(), "--parallelism=1", CHECKPOINTS);
-      job.await(1000, () -> copy.tryToVerify().status() == 0);
+      job.await(100, () -> job.log().contains("Starting anew"));
+      copy.verify(0);
+      writesNothingByOtherRules();
+      waitsForALoadThatIsDue();
       copy.source.execute("DELETE FROM carts WHERE id = 1");
       underWrites(() -> findsOnlyWhatIsWrong(vendor.equals("postgres")));
       job.await(200, this::isEqualBySql);
@@ -75,6 +84,23 @@ class VerifyLiveTest {
     if (vendor.equals("postgres")) {
       copy.source.execute("SELECT pg_drop_replication_slot('" + copy.source.name() + "')");
     }
+  }
+
+  private void writesNothingByOtherRules() throws IOException {
+    String yaml = Files.readString(copy.file);
+    copy.write(yaml.replace("SHA256(secret) AS secret", "secret"));
+    assertThat(
+        copy.verify(1, "--repair", "--table=items"),
+        containsString("was started with another rule"));
+    assertEquals(List.of(), copy.sink.query("SELECT 1 FROM items WHERE secret = 'a'"));
+    copy.write(yaml);
+  }
+
+  /** No change in the log carries the new column's values. */
+  private void waitsForALoadThatIsDue() {
+    copy.source.execute("ALTER TABLE pages ADD label int DEFAULT 7");
+    assertThat(copy.verify(0, "--table=pages"), containsString("1 row, equal"));
+    assertEquals(List.of(List.of("7")), copy.sink.query("SELECT label FROM pages"));
   }
 
   /** PostgreSQL leaves a long text out of updates, so the job's writes do not mend it. */
@@ -95,6 +121,23 @@ class VerifyLiveTest {
             containsString(leavesBodyOut ? "1 equal, 3 repaired." : "2 equal, 2 repaired.")));
     String body = "SELECT body FROM pages";
     assertEquals(copy.source.query(body), copy.sink.query(body));
+    if (leavesBodyOut) {
+      namesAColumnThatIsWrongAtEveryWrite();
+    }
+  }
+
+  private void namesAColumnThatIsWrongAtEveryWrite() {
+    copy.sink.execute(
+        "CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.label = 0; RETURN NEW; END'",
+        "CREATE TRIGGER spoil BEFORE UPDATE ON pages FOR EACH ROW EXECUTE FUNCTION spoil()",
+        "ALTER TABLE pages ENABLE ALWAYS TRIGGER spoil");
+    assertThat(
+        copy.verify(0, "--table=pages"),
+        allOf(
+            containsString("1 kept changing"),
+            containsString("'label' differed in the same way"),
+            not(containsString("'hits'"))));
+    copy.sink.execute("DROP TRIGGER spoil ON pages", "UPDATE pages SET label = 7");
   }
 
   private void givesUpOnAJobThatIsStuck() throws SQLException {

@@ -78,7 +78,8 @@ class VerifyScaleIT {
     copy.source.execute("ALTER TABLE pgbench_history REPLICA IDENTITY FULL");
     try (var job = new LaunchedJob(folder, copy.yaml("initial", RULES), Duration.ofMinutes(20))) {
       job.start(List.of("-Xmx" + HEAP, "-cp", System.getProperty("java.class.path")));
-      job.await(5000, () -> copy.tryToVerify().status() == 0);
+      job.await(100, () -> job.log().contains("Starting anew"));
+      copy.verify(0);
       try (Started load = pgbench("--client=4", "--rate=200", "--time=10000")) {
         for (int run = 1; run <= 10; run++) {
           Stopwatch clock = Stopwatch.createStarted();
@@ -90,6 +91,11 @@ class VerifyScaleIT {
       }
       job.stop();
     }
+  }
+
+  @Test
+  void mariadb() throws Exception {
+    new VerifyLiveTest().play("mariadb", folder);
   }
 
   private Started pgbench(String... options) throws IOException {

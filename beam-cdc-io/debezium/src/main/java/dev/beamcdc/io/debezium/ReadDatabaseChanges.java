@@ -202,6 +202,11 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
   }
 
   @Override
+  public boolean hasOwnIdentity() {
+    return settings.vendor() == Vendor.POSTGRES;
+  }
+
+  @Override
   public OptionalLong retainedLogBytes(Optional<String> logPosition) {
     try (SourceDatabase database = SourceDatabases.connect(settings)) {
       return database.upkeep().retainedBytes(logPosition);

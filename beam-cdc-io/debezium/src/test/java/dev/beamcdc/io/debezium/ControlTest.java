@@ -81,7 +81,7 @@ class ControlTest {
       job.finalizing(true).until(reports(it -> isPast(it, after) && it.lag().isZero()));
       job.until(reports(it -> it.retainedLogBytes().isPresent()));
     }
-    assertEquals(JobStatus.State.STOPPED, status().state());
+    assertEquals(JobStatus.State.CLOSED, status().state());
     ReadDatabaseChanges read = shop.read("items");
     long retained = read.retainedLogBytes(status().logPosition()).orElseThrow();
     shop.execute("INSERT INTO items SELECT id + 10, repeat('x', 1000) FROM items");

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A user's table and its ledger, as a verification reads them. It takes no lock but to repair. */
 final class VerifiedTable implements SinkTable {
-  /** How long a truncate, a sweep or a change of columns is waited for. */
-  private static final Duration UPKEEP_WAIT = Duration.ofSeconds(15);
+  /** Starting the table over costs more than waiting this long for a truncate or a sweep. */
+  private static final Duration UPKEEP_WAIT = Duration.ofSeconds(3);
 
   private static final Duration UPKEEP_PAUSE = Duration.ofMillis(200);
 
@@ -81,7 +81,7 @@ final class VerifiedTable implements SinkTable {
     }
     for (TablePlan.Shard shard : plan.shards()) {
       if (audit.isLoading(shard.source())) {
-        throw new UnverifiableException("the load of " + shard.source() + " has not ended");
+        throw UnverifiableException.forNow("the load of " + shard.source() + " has not ended");
       }
     }
     this.rows = transact(() -> new StoredRows(connection, plan, audit));
@@ -100,7 +100,7 @@ final class VerifiedTable implements SinkTable {
       }
       LockSupport.parkNanos(UPKEEP_PAUSE.toNanos());
     }
-    throw new UnverifiableException("a load, a truncate or a change of columns has not ended");
+    throw UnverifiableException.forNow("a load, a truncate or a change of columns has not ended");
   }
 
   private <T> T transact(TargetConnection.Work<T> work) {

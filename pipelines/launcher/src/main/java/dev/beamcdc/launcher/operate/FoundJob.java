@@ -20,7 +20,7 @@ record FoundJob(State state, ControlChannels.Reading reading) {
   enum State {
     RUNNING,
     STOPPED,
-    /** It has not said that it stopped, and has not reported for a while. */
+    /** It reports no more, but nobody has seen it end, so its runner may start it again. */
     SILENT,
     /** No place has a trace of it. */
     NOT_FOUND,

@@ -48,7 +48,8 @@ public final class RetireCommand implements Callable<Integer> {
 
   @Option(
       names = "--force",
-      description = "Go on although the job is silent, or its source or sink cannot be asked.")
+      description =
+          "Go on although the job is silent or not found, or its source or sink cannot be asked.")
   boolean force;
 
   /**
@@ -117,7 +118,7 @@ public final class RetireCommand implements Callable<Integer> {
     if (job.state() == FoundJob.State.SILENT && !force) {
       throw new CdcException(
           ErrorCode.LOCK_CONFLICT,
-          "the job fell silent at %s without stopping, and its cluster may start it again. %s"
+          "the job fell silent at %s, and its runner may start it again. %s"
               .formatted(job.status().orElseThrow().reportedAt(), IF_SURE));
     }
     job.reading().failures().forEach(failure -> unreachable(failure, out));
@@ -135,6 +136,14 @@ public final class RetireCommand implements Callable<Integer> {
       if (resource.use() == Use.ACTIVE) {
         throw running(", since " + resource.name() + " is in use");
       }
+    }
+    if (job.state() == FoundJob.State.NOT_FOUND
+        && resources.stream().anyMatch(it -> it.use() == Use.IDLE)
+        && !force) {
+      throw new CdcException(
+          ErrorCode.LOCK_CONFLICT,
+          "the source has %s, but no job has reported to %s. It may run elsewhere, and be between two tries. %s"
+              .formatted(resources.get(0).name(), file.control(), IF_SURE));
     }
     List<ControlChannel> places = new ArrayList<>(job.reading().found().keySet());
     var folder = new StateFiles(file.stateSettings().folder());

@@ -18,10 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class RemoteRun implements RemoteJob.Follower {
   private final Console console;
   private final StatusLine statusLine;
+  private final JobRecords records;
   private final CompletableFuture<Boolean> stop = new CompletableFuture<>();
   private @Nullable StopSignals signals;
 
-  RemoteRun(Console console, StatusLine statusLine) {
+  RemoteRun(Console console, StatusLine statusLine, JobRecords records) {
+    this.records = records;
     this.console = console;
     this.statusLine = statusLine;
   }
@@ -31,6 +33,7 @@ final class RemoteRun implements RemoteJob.Follower {
       Profile profile, Pipeline pipeline, boolean unbounded, WorkerOutput output) {
     output.makeFolders();
     RemoteJob job = profile.submit(pipeline, unbounded);
+    records.started();
     tell(job.description());
     if (output.prints()) {
       tell("Note: the sink prints to the workers' standard output, not here.");
@@ -61,6 +64,11 @@ final class RemoteRun implements RemoteJob.Follower {
       throw failure;
     }
     tell("Failed: " + failure.getMessage());
+  }
+
+  @Override
+  public void ended() {
+    records.ended();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.beamcdc.launcher.run;
 
-
 import com.google.common.io.MoreFiles;
 import dev.beamcdc.beam.ApplyRules;
 import dev.beamcdc.beam.Cdc;
@@ -129,22 +128,28 @@ public final class RunCommand implements Callable<Integer> {
     resumed = job.hasCheckpoint();
     // Only once: after an outage the job must go on, whatever has become of the tables.
     var checked = new ArrayDeque<>(List.of(first.forJob(profile, resumed).checkedWithSink()));
-    return job.run(
-            () -> options(profile, first),
-            (pipeline, afterSource) -> {
-              PipelineFile file =
-                  checked.isEmpty()
-                      ? files.get().forJob(profile, job.hasCheckpoint())
-                      : checked.remove();
-              PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, file.source());
-              afterSource.accept(changes);
-              boolean reloads = file.source() instanceof LiveSource live && live.reloadsTables();
-              if (file.sink() instanceof KeyedSink sink && sink.isKeyed() && !reloads) {
-                changes = job.watchKeys(changes, file.rules());
-              }
-              applyRulesAndSink(profile, file, statusLine.countChanges(changes));
-            })
-        .map(PipelineResult::metrics);
+    var records = new JobRecords(console, first, profile, resumed);
+    try {
+      return job.run(
+              () -> options(profile, first),
+              (pipeline, afterSource) -> {
+                PipelineFile file =
+                    checked.isEmpty()
+                        ? files.get().forJob(profile, job.hasCheckpoint())
+                        : checked.remove();
+                PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, file.source());
+                afterSource.accept(changes);
+                records.started();
+                boolean reloads = file.source() instanceof LiveSource live && live.reloadsTables();
+                if (file.sink() instanceof KeyedSink sink && sink.isKeyed() && !reloads) {
+                  changes = job.watchKeys(changes, file.rules());
+                }
+                applyRulesAndSink(profile, file, statusLine.countChanges(changes));
+              })
+          .map(PipelineResult::metrics);
+    } finally {
+      records.ended();
+    }
   }
 
   private Optional<MetricResults> runRemotely(
@@ -165,7 +170,7 @@ public final class RunCommand implements Callable<Integer> {
       statusLine.showStream();
       monitor.followRemote(file.control(profile));
     }
-    return new RemoteRun(console, statusLine)
+    return new RemoteRun(console, statusLine, new JobRecords(console, file, profile, resumed))
         .run(profile, pipeline, unbounded, file.workerOutput());
   }
 

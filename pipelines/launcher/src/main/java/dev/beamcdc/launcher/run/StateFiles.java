@@ -2,6 +2,7 @@ package dev.beamcdc.launcher.run;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.beamcdc.launcher.config.JobPlaces;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -45,6 +46,10 @@ public record StateFiles(Path folder) {
   public void remove(Runnable first) {
     if (!holdsJob()) {
       first.run();
+      // All that a job on a cluster leaves here.
+      if (folder.resolve(JobPlaces.ID_FILE).toFile().delete()) {
+        deleteIfEmpty(folder);
+      }
       return;
     }
     try (var lock = StateFolder.lock(folder)) {
@@ -55,7 +60,8 @@ public record StateFiles(Path folder) {
       }
       deleteIfEmpty(checkpoints);
       // The manifest goes late, so that an interrupted removal can be repeated.
-      for (String name : List.of(KeyFile.NAME, MaskKeyFile.NAME, StateFolder.MANIFEST)) {
+      for (String name :
+          List.of(KeyFile.NAME, MaskKeyFile.NAME, JobPlaces.ID_FILE, StateFolder.MANIFEST)) {
         Files.deleteIfExists(AtomicFile.unfinished(folder.resolve(name)));
         Files.deleteIfExists(folder.resolve(name));
       }

@@ -10,6 +10,7 @@ import dev.beamcdc.launcher.config.UserJars;
 import dev.beamcdc.launcher.console.Console;
 import dev.beamcdc.launcher.console.Printer;
 import dev.beamcdc.launcher.failure.UsageException;
+import dev.beamcdc.launcher.run.StateFiles;
 import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.SourceText;
 import java.nio.file.Path;
@@ -53,7 +54,8 @@ public final class VerifyCommand implements Callable<Integer> {
   @Option(
       names = "--wait",
       paramLabel = "SECONDS",
-      description = "How long the job may take to catch up (default: ${DEFAULT-VALUE}).")
+      description =
+          "How long the job may take to catch up, or to load (default: ${DEFAULT-VALUE}).")
   int waitSeconds = Math.toIntExact(Verification.DEFAULT_PATIENCE.toSeconds());
 
   @Option(
@@ -89,6 +91,7 @@ public final class VerifyCommand implements Callable<Integer> {
     PipelineFile file = PipelineFile.load(path, console.variables()).get();
     Verification verification = verificationOf(file);
     verification.withJob(file.control(), Duration.ofSeconds(waitSeconds));
+    verification.withJobProcess(new StateFiles(file.stateSettings().folder())::isInUse);
     if (tables != null) {
       verification.withTables(TablePattern.parse(SourceText.of("--table", tables))::matches);
     }

@@ -53,7 +53,7 @@ public final class Capture implements AutoCloseable {
     this.connector = connector;
     // The checkpoint that it starts from may have rows that the sink still holds.
     this.taken = new Standing(0, progress, 0, job.sinkForgets() ? 1 : 0);
-    this.status = new CaptureStatus(taken, figures);
+    this.status = new CaptureStatus(taken, figures, job.downstream());
     this.sessions = new Sessions(taken);
   }
 

@@ -18,6 +18,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,6 +39,7 @@ final class CaptureStatus implements StatusReporter.Subject {
   final SinkProgress sink;
 
   private final ServerFigures server;
+  private final boolean knowsRules;
   private final Map<String, ReloadRequest> requests = new ConcurrentHashMap<>();
   private final Map<TableId, Long> changes = new ConcurrentHashMap<>();
   private volatile CaptureProgress latest;
@@ -46,7 +48,8 @@ final class CaptureStatus implements StatusReporter.Subject {
   private volatile long askedAt = System.nanoTime();
   private volatile long polledAt = System.nanoTime();
 
-  CaptureStatus(Standing start, ServerFigures server) {
+  CaptureStatus(Standing start, ServerFigures server, Downstream downstream) {
+    this.knowsRules = downstream.rules().size() == 1;
     this.server = server;
     this.latest = start.progress();
     this.source = new SourceContact(latest);
@@ -186,7 +189,10 @@ final class CaptureStatus implements StatusReporter.Subject {
         Optional.ofNullable(reason),
         table.loadedRows(),
         server.estimatedRows(table.id()),
-        changes.getOrDefault(table.id(), 0L));
+        changes.getOrDefault(table.id(), 0L),
+        knowsRules
+            ? OptionalInt.of(TableStatus.digestOf(table.fingerprint()))
+            : OptionalInt.empty());
   }
 
   private static boolean hasEnded(long loadEpoch, @Nullable TableProgress inSink) {
