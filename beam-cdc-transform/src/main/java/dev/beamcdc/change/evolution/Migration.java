@@ -126,7 +126,14 @@ public final class Migration {
     return Widening.holds(field.type(), old)
         ? Widening.mayRound(old, field.type())
             && !to.history().loads().equals(from.history().loads())
-        : !(Widening.isAlike(field.type(), old) && Widening.holds(old, field.type()));
+        : forgetsRows()
+            || !(Widening.isAlike(field.type(), old) && Widening.holds(old, field.type()));
+  }
+
+  /** The old rows' wider types go with them. A column that kept one would pass for the user's. */
+  private boolean forgetsRows() {
+    return to.replacement().map(Replacement::rowsBefore).orElse(0L)
+        > from.replacement().map(Replacement::rowsBefore).orElse(0L);
   }
 
   /** The columns that it {@link #replaces}. */

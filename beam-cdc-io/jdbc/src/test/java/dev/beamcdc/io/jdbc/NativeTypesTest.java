@@ -176,6 +176,35 @@ class NativeTypesTest {
     assertThat(typeOfNote(sink), containsString("int"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"id, id", "note, note", "id, note"})
+  void aColumnThatStayedWiderThanItsSourceStillBecomesText(String wideKey, String key) {
+    Sink sink = Target.POSTGRES.newSink(folder);
+    long epoch = 1_700_000_000_000L;
+    for (Object note : List.of(7, 7L, 7, 7, "seven")) {
+      DataType type =
+          note instanceof String
+              ? DataType.STRING
+              : note instanceof Long ? DataType.BIGINT : DataType.INT;
+      TableSchema schema =
+          keyed(Field.notNull("id", DataType.INT), Field.notNull("note", type))
+              .withPrimaryKey(List.of(note instanceof Long ? wideKey : key));
+      if (note instanceof Number) {
+        String oid = note instanceof Long ? "20" : "23";
+        schema =
+            schema.withLogicalTypes(
+                stored("['postgres','','" + oid + "',[-1],false,'',[]]").logicalTypes());
+      }
+      Position start = Position.snapshot(0, 0, 0, Origin.NONE).withEpoch(++epoch);
+      sink.write(ChangeBatch.startOfLoad(T, schema, start, 0));
+      sink.write(
+          change(T, schema, Operation.INSERT, null, List.of(1, note), at(1).withEpoch(epoch)));
+      sink.write(ChangeBatch.endOfLoad(T, schema, start, 0));
+    }
+
+    assertEquals("[1|seven]", sink.show("SELECT * FROM t"));
+  }
+
   private static String typeOfNote(Sink sink) {
     return sink.show(
         sink.target == Target.POSTGRES
