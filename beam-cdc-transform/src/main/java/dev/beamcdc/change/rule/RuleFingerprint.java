@@ -12,6 +12,8 @@ import dev.beamcdc.change.UnmatchedTables;
 import dev.beamcdc.function.Environment;
 import dev.beamcdc.function.Extension;
 import dev.beamcdc.function.FunctionDefinition;
+import dev.beamcdc.function.catalog.FunctionCatalog;
+import dev.beamcdc.function.declaration.DeclaredFunction;
 import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.syntax.FieldPath;
 import dev.beamcdc.syntax.ProjectionItem;
@@ -33,6 +35,18 @@ public final class RuleFingerprint {
   private RuleFingerprint() {}
 
   public static long of(Rules rules, TableId table) {
+    return read(rules, table).digest.hash().asLong();
+  }
+
+  /** The mask key's check value if the table's rows depend on that key, and otherwise 0. */
+  static long maskCheck(Rules rules, TableId table) {
+    Environment environment = rules.environment();
+    return environment.maskKeyCheck() != 0 && read(rules, table).usesMaskKey(environment)
+        ? environment.maskKeyCheck()
+        : 0;
+  }
+
+  private static RuleFingerprint read(Rules rules, TableId table) {
     CompiledRules compiled = CompiledRules.of(rules);
     var fingerprint = new RuleFingerprint();
     List<Integer> taking = compiled.rulesOf(table);
@@ -42,7 +56,7 @@ public final class RuleFingerprint {
     }
     fingerprint.add(rules.environment());
     compiled.router().targets(table).forEach(target -> fingerprint.add("to " + target));
-    return fingerprint.digest.hash().asLong();
+    return fingerprint;
   }
 
   private void add(TransformRule rule) {
@@ -98,6 +112,16 @@ public final class RuleFingerprint {
         .map(Extension::code)
         .sorted()
         .forEach(this::add);
+    if (usesMaskKey(environment)) {
+      add("mask key " + environment.maskKeyCheck());
+    }
+  }
+
+  private boolean usesMaskKey(Environment environment) {
+    FunctionCatalog functions = FunctionCatalog.of(environment);
+    return called.stream()
+        .flatMap(name -> functions.find(name).stream())
+        .anyMatch(function -> function instanceof DeclaredFunction declared && declared.isKeyed());
   }
 
   private boolean isCalled(FunctionDefinition function) {

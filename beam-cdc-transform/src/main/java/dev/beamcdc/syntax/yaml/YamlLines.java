@@ -14,6 +14,11 @@ final class YamlLines {
       Pattern.compile(
           "(?i)((?:password|secret|token|(?:api|mask)[-_.]?key|extra-header|jaas\\.config)[\"']?(?:\\s*+:|=(?!\\s))\\s*+)(?![\"']?\\$\\{)(.+)");
 
+  /** It is also hidden where it shares its line with a rule, and where its colon is missing. */
+  private static final Pattern MASK_KEY =
+      Pattern.compile(
+          "(?im)((?:^|[{,])[ \\t]*+[\"']?mask[-_. ]?key[\"']?(?:[ \\t]*+[:=]| )[ \\t]*+)(?![\"']?\\$\\{)(\"[^\"\\n]*+\"|'[^'\\n]*+'|.[^}\\n]*+)");
+
   private final String origin;
   private final List<String> lines;
 
@@ -26,11 +31,12 @@ final class YamlLines {
     int first = scalar.start().line();
     int last = Math.min(scalar.end().line(), lines.size() - 1);
     String written = String.join("\n", lines.subList(first, last + 1));
-    return new SourceText(scalar.text(), origin, first + 1, written, offset(scalar.start()));
+    return new SourceText(
+        scalar.text(), origin, first + 1, withoutMaskKey(written), offset(scalar.start()));
   }
 
   Mistake mistake(LineColumn place, String message) {
-    return mistake(withoutSecret(line(place)), place, message);
+    return mistake(withoutSecret(withoutMaskKey(line(place))), place, message);
   }
 
   /** Shows the line only as far as the key, since a misspelt key may hold a password. */
@@ -69,5 +75,10 @@ final class YamlLines {
   private static String withoutSecret(String line) {
     Matcher secret = SECRET.matcher(line);
     return secret.find() ? line.substring(0, secret.end(1)) + "(hidden)" : line;
+  }
+
+  /** The length stays, so that carets still point at the right place. */
+  private static String withoutMaskKey(String text) {
+    return MASK_KEY.matcher(text).replaceAll(key -> "$1" + "*".repeat(key.group(2).length()));
   }
 }
