@@ -20,6 +20,11 @@ public interface CatalogSource {
   /** Asks the database for the captured tables as they are now. It changes nothing there. */
   Map<TableId, TableSchema> tables();
 
+  /** Asks the database for the foreign keys between the captured tables. */
+  default List<ForeignKey> foreignKeys() {
+    return List.of();
+  }
+
   /**
    * Checks that each of a rule's patterns matches a captured table, that each table has a rule
    * unless the rules allow unmatched tables, and that the rules fit their tables.

@@ -6,6 +6,7 @@ import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.beam.ChangeBatchCoder;
 import dev.beamcdc.beam.RuleListeners;
 import dev.beamcdc.beam.connector.BrowsableSource;
+import dev.beamcdc.beam.connector.ForeignKey;
 import dev.beamcdc.beam.connector.InspectableSink;
 import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.control.ControlChannel;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -319,6 +321,18 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
     Map<TableId, TableSchema> schemas = new LinkedHashMap<>();
     sourceTables().forEach(table -> schemas.put(table.id(), table.schema()));
     return Collections.unmodifiableMap(schemas);
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys() {
+    Set<TableId> captured = tables().keySet();
+    try (SourceDatabase database = SourceDatabases.connect(settings)) {
+      return database.foreignKeys(captured).stream()
+          .filter(key -> captured.contains(key.table()) && captured.contains(key.parent()))
+          .toList();
+    } catch (SQLException e) {
+      throw CaptureException.of(settings, e);
+    }
   }
 
   private List<SourceTable> sourceTables() {

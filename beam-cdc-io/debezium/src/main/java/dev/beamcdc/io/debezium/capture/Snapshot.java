@@ -12,6 +12,7 @@ import dev.beamcdc.io.debezium.database.TableChangedException;
 import dev.beamcdc.io.debezium.database.TableReader;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
@@ -79,11 +80,23 @@ public final class Snapshot {
       throws SQLException {
     var stamp = new Stamp(table, new LogOffset("", "", 0, ""), 0);
     var rows = new RowCollector();
-    reader.sample(table, limit, (bytes, row) -> stamp.add(rows, bytes, row));
-    boolean whole = !rows.isFull(limit);
-    CapturedChanges changes = rows.take();
+    var count = new AtomicInteger();
+    reader.sample(
+        table,
+        limit,
+        (bytes, row) -> {
+          stamp.add(rows, bytes, row);
+          count.incrementAndGet();
+          if (rows.isFull(BATCH_ROWS)) {
+            show(rows.take(), visitor);
+          }
+        });
+    show(rows.take(), visitor);
+    return count.get() < limit;
+  }
+
+  private static void show(CapturedChanges changes, BrowsableSource.Visitor visitor) {
     changes.batches().forEach(batch -> visitor.changes(batch, false));
     changes.rejected().forEach(letter -> visitor.malformed(letter.cause()));
-    return whole;
   }
 }

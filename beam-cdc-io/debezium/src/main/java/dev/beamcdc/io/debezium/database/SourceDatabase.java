@@ -2,6 +2,7 @@ package dev.beamcdc.io.debezium.database;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.beamcdc.beam.connector.ForeignKey;
 import dev.beamcdc.change.TableId;
 import java.sql.SQLException;
 import java.util.List;
@@ -98,6 +99,9 @@ public interface SourceDatabase extends AutoCloseable {
 
   /** The sizes of the selected tables, as far as the server's statistics know them. */
   Map<TableId, Long> estimatedRows() throws SQLException;
+
+  /** At least the foreign keys of these tables. */
+  List<ForeignKey> foreignKeys(Set<TableId> tables) throws SQLException;
 
   /** A reader with a connection of its own. Any thread may call this. */
   TableReader tableReader() throws SQLException;

@@ -2,9 +2,11 @@ package dev.beamcdc.io.debezium.mysql;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.beamcdc.beam.connector.ForeignKey;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.Catalog;
+import dev.beamcdc.io.debezium.database.KeyColumn;
 import dev.beamcdc.io.debezium.database.LogListener;
 import dev.beamcdc.io.debezium.database.LogOffset;
 import dev.beamcdc.io.debezium.database.LogReader;
@@ -16,6 +18,7 @@ import dev.beamcdc.io.debezium.database.SourceDatabase;
 import dev.beamcdc.io.debezium.database.SourceTable;
 import dev.beamcdc.io.debezium.database.TableReader;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,16 @@ import org.slf4j.LoggerFactory;
 /** MySQL or MariaDB. */
 public final class MysqlDatabase implements SourceDatabase {
   private static final Logger LOG = LoggerFactory.getLogger(MysqlDatabase.class);
+
+  /** Unlike referential_constraints, this view is open to a user who has only SELECT. */
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT constraint_name, table_name, column_name,
+        referenced_table_schema, referenced_table_name, referenced_column_name
+      FROM information_schema.key_column_usage
+      WHERE table_schema = ? AND referenced_table_name IS NOT NULL
+      ORDER BY table_name, constraint_name, ordinal_position
+      """;
 
   private final Session session;
   private final Source source;
@@ -128,6 +141,25 @@ public final class MysqlDatabase implements SourceDatabase {
           .forEach(estimate -> rows.put(estimate.getKey(), estimate.getValue()));
     }
     return rows;
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys(Set<TableId> tables) throws SQLException {
+    List<KeyColumn> columns = new ArrayList<>();
+    for (String database : tables.stream().map(TableId::schemaName).distinct().toList()) {
+      columns.addAll(
+          session.query(
+              FOREIGN_KEYS,
+              row ->
+                  new KeyColumn(
+                      row.getString(1),
+                      TableId.of(database, row.getString(2)),
+                      row.getString(3),
+                      TableId.of(row.getString(4), row.getString(5)),
+                      row.getString(6)),
+              database));
+    }
+    return KeyColumn.toKeys(columns);
   }
 
   @Override

@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.beamcdc.beam.connector.ForeignKey;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.io.debezium.database.CaptureException;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.Catalog;
 import dev.beamcdc.io.debezium.database.CatalogConnection;
+import dev.beamcdc.io.debezium.database.KeyColumn;
 import dev.beamcdc.io.debezium.database.LogListener;
 import dev.beamcdc.io.debezium.database.LogOffset;
 import dev.beamcdc.io.debezium.database.LogReader;
@@ -25,6 +27,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -47,6 +50,18 @@ public final class PostgresDatabase implements SourceDatabase {
       """
       SELECT coalesce(pg_partition_root(oid)::oid, oid), sum(reltuples)::int8
       FROM pg_class WHERE relkind = 'r' AND reltuples > 0 GROUP BY 1
+      """;
+
+  /** A partition's key counts for the table at its root. */
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT c.oid::text, coalesce(pg_partition_root(conrelid)::oid, conrelid), own.attname,
+        coalesce(pg_partition_root(confrelid)::oid, confrelid), parent.attname
+      FROM pg_constraint c
+      CROSS JOIN unnest(conkey, confkey) WITH ORDINALITY k (own, parent, place)
+      JOIN pg_attribute own ON own.attrelid = conrelid AND own.attnum = k.own
+      JOIN pg_attribute parent ON parent.attrelid = confrelid AND parent.attnum = k.parent
+      WHERE contype = 'f' AND conparentid = 0 ORDER BY c.oid, k.place
       """;
 
   private final CaptureSettings settings;
@@ -249,6 +264,24 @@ public final class PostgresDatabase implements SourceDatabase {
       }
     }
     return rows;
+  }
+
+  @Override
+  public List<ForeignKey> foreignKeys(Set<TableId> tables) throws SQLException {
+    Map<Long, TableId> names = PostgresCatalog.names(sql);
+    List<Optional<KeyColumn>> columns =
+        sql.query(
+            FOREIGN_KEYS,
+            row -> {
+              TableId table = names.get(row.getLong(2));
+              TableId parent = names.get(row.getLong(4));
+              return table == null || parent == null
+                  ? Optional.empty()
+                  : Optional.of(
+                      new KeyColumn(
+                          row.getString(1), table, row.getString(3), parent, row.getString(5)));
+            });
+    return KeyColumn.toKeys(columns.stream().flatMap(Optional::stream).toList());
   }
 
   @Override
