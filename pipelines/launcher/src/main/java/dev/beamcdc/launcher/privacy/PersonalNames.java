@@ -132,7 +132,8 @@ final class PersonalNames {
     String last = words.get(words.size() - 1);
     if (last.endsWith("name")) {
       String whose = String.join("_", words).replaceFirst("(display)?_?name$", "");
-      if (isIn(PEOPLE, Iterables.getLast(words(whose.isEmpty() ? owner : whose), ""))) {
+      List<String> of = words(whose.isEmpty() ? owner : whose);
+      if (!of.isEmpty() && isIn(PEOPLE, Iterables.getLast(of))) {
         return Optional.of(Category.NAME);
       }
     }
