@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.util.SerializableUtils;
@@ -146,6 +147,30 @@ class SinkChannelsTest {
     try (KafkaBroker broker = KafkaBroker.start()) {
       keepsTwoJobsApart(
           "{type: kafka, properties.bootstrap.servers: '%s'}".formatted(broker.address()));
+      refusesALoadIntoAUsedTopic(broker);
+    }
+  }
+
+  /** It shares the broker. */
+  private void refusesALoadIntoAUsedTopic(KafkaBroker broker) throws IOException {
+    DatabaseServer server = DatabaseServer.postgres();
+    Database source = server.newDatabase();
+    source.execute("CREATE TABLE items (id INT PRIMARY KEY)", "INSERT INTO items VALUES (1)");
+    try (var topic = new TopicTable(broker)) {
+      String yaml = OperatedJob.source(server, source) + "  scan.startup.mode: %s\n" + topic.yaml();
+      Path file = Files.writeString(folder.resolve("load.yaml"), yaml.formatted("snapshot"));
+      var job = new OperatedJob(file);
+      job.call(0, "run", "--profile=direct");
+      source.execute("UPDATE items SET id = 2");
+
+      Files.writeString(file, yaml.formatted("initial"));
+      assertThat(job.call(2, "run"), containsString("there are records in the topic"));
+      assertThat(job.call(0, "retire"), containsString("nothing to remove"));
+
+      Files.writeString(file, yaml.formatted("snapshot"));
+      job.call(2, "run", "--profile=direct");
+      job.call(0, "run", "--profile=direct", "--keep-old-records");
+      assertEquals(Set.of(1, 2), topic.rows().keySet());
     }
   }
 

@@ -287,6 +287,33 @@ class VerifyTest {
   }
 
   @Test
+  void runsFunctionsFromAJar() throws Exception {
+    var copy = new VerifiedCopy("postgres", "sqlite", folder);
+    copy.source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'a')");
+    String jar =
+        "--jar="
+            + UdfJar.of(
+                folder,
+                UdfJar.CURRENT,
+                "public class Fn implements org.apache.flink.cdc.common.udf.UserDefinedFunction {"
+                    + " public String eval(String v) { return v + v; } }");
+    copy.write(
+        copy.yaml(
+            "snapshot",
+            """
+            transform: [{source-table: t, projection: 'id, twice(v) AS v'}]
+            pipeline: {user-defined-function: [{name: twice, classpath: Fn}]}
+            """));
+    new OperatedJob(copy.file).call(0, "run", "--profile=direct", jar);
+    copy.sink.execute("UPDATE t SET v = 'a'");
+
+    copy.verify(2);
+    assertThat(copy.verify(0, "--repair", jar), containsString("1 differing, 1 repaired"));
+    assertEquals(List.of(List.of("aa")), copy.sink.query("SELECT v FROM t"));
+  }
+
+  @Test
   void refusesWhatItCannotRead() throws Exception {
     var copy = new VerifiedCopy("postgres", "sqlite", folder);
     copy.source.execute("CREATE TABLE t (id int PRIMARY KEY)");

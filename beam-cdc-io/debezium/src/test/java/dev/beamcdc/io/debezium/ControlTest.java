@@ -26,6 +26,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import org.apache.beam.runners.core.metrics.MetricsContainerImpl;
+import org.apache.beam.sdk.metrics.MetricName;
+import org.apache.beam.sdk.metrics.MetricsEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,11 +96,22 @@ class ControlTest {
   @Test
   void theLagGrowsAndTheCauseIsNamedWhileTheSourceIsSilent() throws IOException {
     SourceFixture shop = shop(Vendor.POSTGRES);
-    try (var proxy = new StallingProxy(shop.server().port());
+    var metrics = new MetricsContainerImpl("step");
+    ToLongFunction<String> gauge =
+        name ->
+            metrics.getGauge(MetricName.named("dev.beamcdc.source", name)).getCumulative().value();
+    try (var unused = MetricsEnvironment.scopedMetricsContainer(metrics);
+        var proxy = new StallingProxy(shop.server().port());
         var job = new Follower(shop.read("items").withPort(proxy.port()).withControl(channel()))) {
       job.until(reports(it -> isPast(it, Instant.EPOCH) && it.lag().isZero()));
+      job.until(
+          () ->
+              gauge.applyAsLong("retainedLogBytes") > 0
+                  && gauge.applyAsLong("loadingTables") == 0
+                  && gauge.applyAsLong("lagMillis") == 0);
       proxy.stall();
       job.until(reports(it -> waitsFor(it, "the source server") && it.lag().toSeconds() >= 3));
+      job.until(() -> gauge.applyAsLong("lagMillis") >= 3000);
     }
   }
 

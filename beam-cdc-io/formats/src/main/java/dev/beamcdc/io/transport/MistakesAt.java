@@ -5,8 +5,11 @@ import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.ControlSink;
 import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeException;
+import dev.beamcdc.change.TableId;
 import dev.beamcdc.syntax.yaml.YamlText;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PInput;
@@ -50,6 +53,15 @@ public final class MistakesAt<InputT extends PInput, OutputT extends POutput>
   @Override
   public boolean isKeyed() {
     return transform instanceof KeyedSink sink && sink.isKeyed();
+  }
+
+  @Override
+  public List<String> placesWithOldRows(Set<TableId> tables) {
+    try {
+      return transform instanceof KeyedSink sink ? sink.placesWithOldRows(tables) : List.of();
+    } catch (ChangeException e) {
+      throw value.refusal(e.getMessage());
+    }
   }
 
   @Override

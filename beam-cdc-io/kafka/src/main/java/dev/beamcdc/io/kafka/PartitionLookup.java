@@ -34,6 +34,17 @@ record PartitionLookup(Admin admin) {
         .toList();
   }
 
+  List<String> withRecords(Topics topics) throws InterruptedException, ExecutionException {
+    List<TopicPartition> partitions = of(topics);
+    Map<TopicPartition, Long> starts = offsets(partitions, OffsetSpec.earliest());
+    return offsets(partitions, OffsetSpec.latest()).entrySet().stream()
+        .filter(end -> end.getValue() > starts.getOrDefault(end.getKey(), 0L))
+        .map(end -> end.getKey().topic())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which)
       throws InterruptedException, ExecutionException {
     // The end of what is committed: a transaction that is still open has yet to be read.

@@ -9,6 +9,7 @@ import dev.beamcdc.beam.control.ControlSink;
 import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.SchemaChangePolicy;
+import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.format.OutputFormat;
 import dev.beamcdc.io.transport.AdmitEvents;
 import java.util.List;
@@ -82,6 +83,19 @@ public final class WriteKafkaChanges extends PTransform<PCollection<ChangeBatch>
   @Override
   public Optional<ControlChannel> control(String job) {
     return Optional.of(new JobsTopic(cluster, ControlSink.checkJob(job)));
+  }
+
+  /** Only a job's own state knows which keys it has sent. */
+  @Override
+  public List<String> placesWithOldRows(Set<TableId> tables) {
+    List<String> names = tables.stream().map(it -> Destination.of(it, topic).topic()).toList();
+    return names.isEmpty()
+        ? List.of()
+        : cluster
+            .ask(admin -> new PartitionLookup(admin).withRecords(new Topics.Named(names)))
+            .stream()
+            .map(name -> "the topic " + name)
+            .toList();
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.connector.WorkerAccess;
 import dev.beamcdc.beam.control.ControlChannels;
 import dev.beamcdc.beam.control.ControlledSource;
+import dev.beamcdc.beam.sink.KeyedSink;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.PipelineBlock;
 import dev.beamcdc.change.Rules;
@@ -127,6 +128,16 @@ public record PipelineFile(
       it.checkTables(new RuleInspector(rules).sinkColumns(catalog.tables()));
     }
     return this;
+  }
+
+  /** Where a first load would leave rows that the source no longer has. */
+  public List<String> placesWithOldRows() {
+    return source instanceof LiveSource live
+            && live.reloadsTables()
+            && source instanceof CatalogSource catalog
+            && sink instanceof KeyedSink keyed
+        ? keyed.placesWithOldRows(new RuleInspector(rules).sinkColumns(catalog.tables()).keySet())
+        : List.of();
   }
 
   /** The source, told of the rules and the sink if it can use that. */

@@ -91,7 +91,7 @@ public final class RetireCommand implements Callable<Integer> {
       out.line(
           Printer.Style.YELLOW,
           "Only this job's state knows which keys it has sent. A new job could not delete those,"
-              + " so give it new topics.");
+              + " so it will need empty topics.");
     }
     if (dryRun) {
       return ExitCode.OK;

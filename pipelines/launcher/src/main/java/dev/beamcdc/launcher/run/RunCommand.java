@@ -65,6 +65,11 @@ public final class RunCommand implements Callable<Integer> {
       description = "flink-local (the default), flink-cluster, dataflow or direct.")
   String profileName = Profile.ofHost().orElse(Profile.FLINK_LOCAL).toString();
 
+  @Option(
+      names = "--keep-old-records",
+      description = "Load into topics that have records, although this job can never delete those.")
+  boolean keepsOldRecords;
+
   @Mixin UserJars jars = new UserJars();
 
   @Mixin UdfDebugging debugging = new UdfDebugging();
@@ -127,7 +132,7 @@ public final class RunCommand implements Callable<Integer> {
     var job = new Job(console, profile, first.stateSettings(), monitor);
     resumed = job.hasCheckpoint();
     // Only once: after an outage the job must go on, whatever has become of the tables.
-    var checked = new ArrayDeque<>(List.of(first.forJob(profile, resumed).checkedWithSink()));
+    var checked = new ArrayDeque<>(List.of(checked(first, profile)));
     var records = new JobRecords(console, first, profile, resumed);
     try {
       return job.run(
@@ -161,7 +166,7 @@ public final class RunCommand implements Callable<Integer> {
         Profile.ofHost().isPresent()
             || beamOptions.stream()
                 .anyMatch(it -> it.matches("--(savepointPath=.+|update(=true)?)"));
-    var source = file.forJob(profile, resumed).checkedWithSink().source();
+    var source = checked(file, profile).source();
     Pipeline pipeline = Pipeline.create(options(profile, file));
     PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, source);
     applyRulesAndSink(profile, file, file.workerOutput().requireShared(changes));
@@ -172,6 +177,21 @@ public final class RunCommand implements Callable<Integer> {
     }
     return new RemoteRun(console, statusLine, new JobRecords(console, file, profile, resumed))
         .run(profile, pipeline, unbounded, file.workerOutput());
+  }
+
+  private PipelineFile checked(PipelineFile file, Profile profile) {
+    PipelineFile checked = file.forJob(profile, resumed).checkedWithSink();
+    List<String> used = resumed || keepsOldRecords ? List.of() : checked.placesWithOldRows();
+    if (!used.isEmpty()) {
+      throw new UsageException(
+          ("there are records in %s%s. A job without a checkpoint does not know their keys, so rows"
+                  + " that the source has lost would stay for good. Resume the job that wrote them,"
+                  + " or use empty topics. If they are another job's and must stay, add"
+                  + " --keep-old-records")
+              .formatted(
+                  used.get(0), used.size() > 1 ? " and " + (used.size() - 1) + " more" : ""));
+    }
+    return checked;
   }
 
   private void summarise(PipelineFile file, MetricResults metrics) {
