@@ -193,14 +193,12 @@ final class Binder {
    * @param types of its parameters, or null if they are not known
    */
   @Nullable Closure closure(FunctionCall written, @Nullable List<DataType> types) {
-    List<Expression> parts = written.arguments();
-    List<String> names =
-        parts.stream().limit(parts.size() - 1L).map(part -> ((Parameter) part).name()).toList();
+    List<String> names = written.parameters();
     LambdaScope outer = lambda;
     var inner = new LambdaScope(rule.shared(), outer, names, types);
     lambda = inner;
     try {
-      Term body = bind(parts.get(names.size()));
+      Term body = bind(written.arguments().get(names.size()));
       return body == null ? null : new Closure(body, inner.captured());
     } finally {
       lambda = outer;

@@ -72,7 +72,7 @@ final class LambdaArguments {
                 position,
                 Term.lambda(
                     new Lambda(
-                        lambda.arguments().size() - 1, types -> body(position, lambda, types)))));
+                        lambda.parameters().size(), types -> body(position, lambda, types)))));
     try {
       return function.bind(binding, arguments);
     } catch (UnboundBody e) {

@@ -39,6 +39,13 @@ public sealed interface Expression {
     public boolean isLambda() {
       return operator && function.equals(LAMBDA);
     }
+
+    /** The names that a lambda declares. */
+    public List<String> parameters() {
+      return arguments.subList(0, arguments.size() - 1).stream()
+          .map(parameter -> ((Parameter) parameter).name())
+          .toList();
+    }
   }
 
   /** An interval that has not been added to a time. Adding one gives calls of TIMESTAMPADD. */

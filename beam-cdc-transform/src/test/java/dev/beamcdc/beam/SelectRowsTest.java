@@ -63,6 +63,36 @@ class SelectRowsTest {
   }
 
   @Test
+  void editsFieldsOfRowsAndElementsOfArrays() {
+    Schema phone = Schema.builder().addStringField("kind").addStringField("number").build();
+    Schema people =
+        Schema.builder()
+            .addNullableRowField("main", phone)
+            .addIterableField("others", FieldType.row(phone))
+            .build();
+    Row home = row(phone, "home", "5550123");
+    PCollection<Row> result =
+        pipeline
+            .apply(
+                Create.of(
+                        row(people, home, List.of(home, row(phone, "work", "5560199"))),
+                        row(people, null, List.of()))
+                    .withRowSchema(people))
+            .apply(
+                Cdc.select(
+                    "* EXCEPT (main.kind), LEFT(main.number, 3) AS main.number,"
+                        + " TRANSFORM(FILTER(others, p -> p <> main), p -> LEFT(p.number, 3)) AS others"));
+
+    Schema schema = result.getSchema();
+    Schema masked = Schema.builder().addNullableStringField("number").build();
+    assertThat(schema.getField("main").getType().getRowSchema(), is(masked));
+    PAssert.that(result)
+        .containsInAnyOrder(
+            row(schema, row(masked, "555"), List.of("556")), row(schema, null, List.of()));
+    pipeline.run();
+  }
+
+  @Test
   void aReplacedColumnNeverKeepsItsOldValue() {
     PCollection<Row> result =
         users().apply(Cdc.select("*, CASE WHEN id = 1 THEN 'hidden' END AS email"));

@@ -98,22 +98,22 @@ final class JsonEditor {
   }
 
   private void document() throws IOException {
-    if (!isRemoved(0)) {
-      value(0);
-    } else if (!segments.isEmpty() && segments.stream().noneMatch(Segment::isWildcard)) {
-      // As in MySQL, $[0] removes nothing from a document that is not an array.
-      JsonSelection.copy(in, out);
-    } else {
+    if (isRemoved(0)) {
       throw new ValueException("the path is the whole document, which cannot be removed");
     }
+    value(0);
   }
 
   /** Writes the parser's value, which the first {@code reached} segments lead to. */
   private void value(int reached) throws IOException {
     int depth = afterWrapping(reached);
     if (depth == segments.size()) {
-      write(values.next(in));
-      in.skipChildren();
+      if (mode == Mode.REMOVE) {
+        JsonSelection.copy(in, out);
+      } else {
+        write(values.next(in));
+        in.skipChildren();
+      }
       return;
     }
     Segment segment = segments.get(depth);
@@ -152,8 +152,11 @@ final class JsonEditor {
     return depth;
   }
 
+  /** As in MySQL, a last step {@code [0]} removes only from a real array. */
   private boolean isRemoved(int reached) {
-    return mode == Mode.REMOVE && afterWrapping(reached) == segments.size();
+    return mode == Mode.REMOVE
+        && afterWrapping(reached) == segments.size()
+        && (reached == segments.size() || segments.get(segments.size() - 1).isWildcard());
   }
 
   private void object(Segment segment, int reached, boolean inserts) throws IOException {

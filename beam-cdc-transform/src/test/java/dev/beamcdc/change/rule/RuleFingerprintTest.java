@@ -77,6 +77,32 @@ class RuleFingerprintTest {
   }
 
   @Test
+  void anEditOfAFieldOrALambdaShows() {
+    List<String> projections =
+        List.of(
+            "*, 1 AS a",
+            "*, 1 AS a.b",
+            "*, 1 AS a.c",
+            "*, 1 AS a.b.c",
+            "*, 1 AS a.`b.c`",
+            "* EXCEPT (a, b)",
+            "* EXCEPT (a.b)",
+            "* EXCEPT (a.c)",
+            "a.*",
+            "a.b.*",
+            "a.* EXCEPT (b)",
+            "ROW(1) AS a",
+            "ROW(1 AS b) AS a",
+            "ROW(1 AS c) AS a",
+            "TRANSFORM(a, x -> x) AS a",
+            "TRANSFORM(a, y -> x) AS a",
+            "TRANSFORM(a, X -> `x`) AS a");
+    assertEquals(
+        projections.size(),
+        projections.stream().map(text -> of(with(RULE.withProjection(text)))).distinct().count());
+  }
+
+  @Test
   void checkpointsHoldItSoItStays() {
     assertEquals(
         List.of(-8986419658134204622L, -3214947682929712837L),
