@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import dev.beamcdc.beam.schema.BeamTypes;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
+import dev.beamcdc.change.Mask;
 import dev.beamcdc.change.Rejection;
 import dev.beamcdc.change.RuleStage;
 import dev.beamcdc.change.Rules;
@@ -136,7 +137,7 @@ public final class ApplyRules
     // Not earlier, since only now are all functions and models known.
     CompiledRules compiled = CompiledRules.of(rules);
     for (KnownSchema known : knownSchemas) {
-      var unused = compiled.bind(known.table(), known.schema());
+      var unused = compiled.outputSchema(known.table(), known.schema());
     }
     RuleListeners.tell(changes, rules);
     return badEvents
@@ -150,6 +151,12 @@ public final class ApplyRules
     display.add(
         DisplayData.item("unmatchedTables", rules.unmatchedTables().name().toLowerCase(Locale.ROOT))
             .withLabel("Unmatched tables"));
+    for (int i = 0; i < rules.masks().size(); i++) {
+      Mask mask = rules.masks().get(i);
+      display.add(
+          DisplayData.item("mask" + (i + 1), mask.columns() + " with " + mask.with())
+              .withLabel("Mask " + (i + 1)));
+    }
     for (int i = 0; i < rules.transforms().size(); i++) {
       TransformRule rule = rules.transforms().get(i);
       show(display, i + 1, "source-table", rule.sourceTable());
@@ -176,7 +183,7 @@ public final class ApplyRules
     private final BadEvents badEvents;
     private transient @Nullable CompiledRules compiled;
     private transient @Nullable FunctionSession session;
-    private transient @Nullable Set<TableId> covered;
+    private transient @Nullable Set<Map.Entry<TableId, TableSchema>> covered;
 
     RulesFn(Rules rules, BadEvents badEvents) {
       this.rules = rules;
@@ -200,8 +207,11 @@ public final class ApplyRules
         return;
       }
       CompiledRules bound = requireNonNull(compiled);
-      if (!batch.schema().columns().isEmpty() && requireNonNull(covered).add(batch.table())) {
-        RuleCoverage.count(bound, batch.table());
+      if (!batch.schema().columns().isEmpty()) {
+        if (requireNonNull(covered).add(Map.entry(batch.table(), batch.schema()))) {
+          RuleCoverage.count(bound, batch.table(), batch.schema());
+        }
+        WithheldWarnings.warn(bound, batch.table(), batch.schema());
       }
       requireNonNull(session)
           .runInParts(

@@ -36,6 +36,7 @@ public final class PipelineBlock {
       ConfigOption.of("local-time-zone", PipelineBlock::zone).withDefault(DEFAULTS.timeZone());
   static final ConfigOption<YamlText> MASK_KEY =
       ConfigOption.of("mask-key", value -> value).secret();
+  static final ConfigOption<YamlText> REVIEWED_COLUMNS = ConfigOption.path("reviewed-columns");
   static final ConfigOption<RouteMode> ROUTE_MODE =
       ConfigOption.choice("route-mode", RouteMode.class).withDefault(DEFAULTS.routeMode());
   static final ConfigOption<SchemaChangeBehavior> SCHEMA_CHANGE_BEHAVIOR =
@@ -57,6 +58,7 @@ public final class PipelineBlock {
           UNMATCHED_TABLES,
           TIME_ZONE,
           MASK_KEY,
+          REVIEWED_COLUMNS,
           ROUTE_MODE,
           SCHEMA_CHANGE_BEHAVIOR,
           DECIMAL_PRECISION,

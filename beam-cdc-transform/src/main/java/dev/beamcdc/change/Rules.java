@@ -11,18 +11,36 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The rules of a pipeline in their order, with the settings that they share. */
+/**
+ * The rules of a pipeline in their order, with the settings that they share.
+ *
+ * @param reviewedColumns null if columns need no review
+ */
 public record Rules(
     List<TransformRule> transforms,
     Environment environment,
     UnmatchedTables unmatchedTables,
     List<Route> routes,
-    RouteMode routeMode)
+    RouteMode routeMode,
+    List<Mask> masks,
+    @Nullable ReviewedColumns reviewedColumns)
     implements Serializable {
   public Rules {
     transforms = List.copyOf(transforms);
     routes = List.copyOf(routes);
+    masks = List.copyOf(masks);
+  }
+
+  /** Rules without masks. */
+  public Rules(
+      List<TransformRule> transforms,
+      Environment environment,
+      UnmatchedTables unmatchedTables,
+      List<Route> routes,
+      RouteMode routeMode) {
+    this(transforms, environment, unmatchedTables, routes, routeMode, List.of(), null);
   }
 
   /** These rules, in UTC, refusing a table that matches none. With no rule, every table passes. */
@@ -36,8 +54,9 @@ public record Rules(
   }
 
   /**
-   * The rules in a pipeline file, or in its {@code transform}, {@code route} and {@code pipeline}
-   * blocks alone. {@code ${NAME}} is read from this process's environment.
+   * The rules in a pipeline file, or in its {@code mask}, {@code transform}, {@code route} and
+   * {@code pipeline} blocks alone. {@code ${NAME}} is read from this process's environment, and a
+   * relative {@code reviewed-columns} from its working folder.
    *
    * @throws dev.beamcdc.syntax.MistakeException with all mistakes that show without a schema
    */
@@ -111,7 +130,7 @@ public record Rules(
 
   /** Sets the time zone, the clock and the user's functions. */
   public Rules withEnvironment(Environment other) {
-    return new Rules(transforms, other, unmatchedTables, routes, routeMode);
+    return new Rules(transforms, other, unmatchedTables, routes, routeMode, masks, reviewedColumns);
   }
 
   /**
@@ -135,15 +154,34 @@ public record Rules(
   }
 
   public Rules withUnmatchedTables(UnmatchedTables treatment) {
-    return new Rules(transforms, environment, treatment, routes, routeMode);
+    return new Rules(transforms, environment, treatment, routes, routeMode, masks, reviewedColumns);
+  }
+
+  /**
+   * Replaces source columns before any rule sees them. The first mask that matches a column wins.
+   */
+  public Rules withMasks(List<Mask> newMasks) {
+    return new Rules(
+        transforms, environment, unmatchedTables, routes, routeMode, newMasks, reviewedColumns);
+  }
+
+  public Rules withMasks(Mask... newMasks) {
+    return withMasks(List.of(newMasks));
+  }
+
+  /** Withholds each source column that is neither among these nor masked. */
+  public Rules withReviewedColumns(ReviewedColumns columns) {
+    return new Rules(transforms, environment, unmatchedTables, routes, routeMode, masks, columns);
   }
 
   /** Sends tables to others, after the rules. */
   public Rules withRoutes(List<Route> newRoutes) {
-    return new Rules(transforms, environment, unmatchedTables, newRoutes, routeMode);
+    return new Rules(
+        transforms, environment, unmatchedTables, newRoutes, routeMode, masks, reviewedColumns);
   }
 
   public Rules withRouteMode(RouteMode mode) {
-    return new Rules(transforms, environment, unmatchedTables, routes, mode);
+    return new Rules(
+        transforms, environment, unmatchedTables, routes, mode, masks, reviewedColumns);
   }
 }

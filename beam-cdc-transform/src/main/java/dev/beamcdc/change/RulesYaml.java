@@ -9,6 +9,7 @@ import dev.beamcdc.syntax.SourceText;
 import dev.beamcdc.syntax.yaml.ConfigOption;
 import dev.beamcdc.syntax.yaml.YamlMap;
 import dev.beamcdc.syntax.yaml.YamlText;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class RulesYaml {
 
   private static final List<String> BLOCKS =
-      List.of("source", "transform", "route", "sink", "pipeline");
+      List.of("source", "mask", "transform", "route", "sink", "pipeline");
   private static final List<String> RULE_KEYS =
       List.of(
           "source-table",
@@ -35,15 +36,27 @@ public final class RulesYaml {
 
   private RulesYaml() {}
 
-  /** Reads all but the connectors' keys, and notes its mistakes in the file. */
+  /** As {@link #read(YamlMap, Path)}, for a file in the working folder. */
   public static Rules read(YamlMap file) {
+    return read(file, Path.of(""));
+  }
+
+  /**
+   * Reads all but the connectors' keys, and notes its mistakes in the file.
+   *
+   * @param folder where a relative {@code reviewed-columns} starts
+   */
+  public static Rules read(YamlMap file, Path folder) {
     file.allowOnly(BLOCKS);
 
     List<TransformRule> transforms = new ArrayList<>();
     for (YamlMap entry : file.blocks("transform")) {
       transform(entry).ifPresent(transforms::add);
     }
-    Rules plain = Rules.of(transforms).withRoutes(RoutesYaml.read(file));
+    Rules masked =
+        Rules.of(transforms).withRoutes(RoutesYaml.read(file)).withMasks(MasksYaml.masks(file));
+    Rules plain =
+        MasksYaml.reviewedColumns(file, folder).map(masked::withReviewedColumns).orElse(masked);
     Rules rules =
         file.block("source")
             .flatMap(
@@ -52,12 +65,17 @@ public final class RulesYaml {
     return file.block("pipeline").map(pipeline -> withSettings(rules, pipeline)).orElse(rules);
   }
 
+  /** As {@link #readComplete(YamlMap, Path)}, for a file in the working folder. */
+  public static Rules readComplete(YamlMap file) {
+    return readComplete(file, Path.of(""));
+  }
+
   /**
    * As {@link #read}, for a file to which no function or model will be added in Java, so that
    * mistakes in calls are noted too.
    */
-  public static Rules readComplete(YamlMap file) {
-    Rules rules = read(file);
+  public static Rules readComplete(YamlMap file, Path folder) {
+    Rules rules = read(file, folder);
     Environment environment = rules.environment();
     int declared =
         file.block("pipeline")
@@ -76,8 +94,14 @@ public final class RulesYaml {
     // If a declaration or the key was refused, do not report each call that needs it too.
     if (loaded == declared && !keyRefused) {
       rules.transforms().forEach(rule -> file.attempt(() -> ParsedRule.checked(rule, environment)));
+      rules.masks().forEach(mask -> file.attempt(() -> ParsedMask.checked(mask, environment)));
     }
     return rules;
+  }
+
+  /** The file that {@code pipeline.reviewed-columns} names, which need not exist yet. */
+  public static Optional<Path> reviewedColumnsFile(YamlMap file, Path folder) {
+    return MasksYaml.reviewedColumnsFile(file, folder);
   }
 
   /** Reads the routes alone, which needs no UDF's jar and no model's key. */

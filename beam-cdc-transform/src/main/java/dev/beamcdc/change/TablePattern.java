@@ -28,6 +28,27 @@ public final class TablePattern {
    */
   public static TablePattern parse(SourceText source) {
     TablePattern pattern = new TablePattern();
+    for (Parts each : split(source)) {
+      if (each.patterns().size() > 3) {
+        throw mistake(source, each.lastStart(), "a table's name has at most three parts");
+      }
+      pattern.alternatives.add(each.patterns());
+    }
+    return pattern;
+  }
+
+  static TablePattern of(List<Pattern> parts) {
+    TablePattern single = new TablePattern();
+    single.alternatives.add(parts);
+    return single;
+  }
+
+  /** One of the patterns that commas separate, with the offsets of it and of its last part. */
+  record Parts(List<Pattern> patterns, int start, int lastStart, int end) {}
+
+  static List<Parts> split(SourceText source) {
+    List<Parts> all = new ArrayList<>();
+    int first = 0;
     String text = source.text();
     List<Pattern> parts = new ArrayList<>();
     StringBuilder part = new StringBuilder();
@@ -40,23 +61,23 @@ public final class TablePattern {
         char escaped = text.charAt(++at);
         part.append(escaped == '.' ? "." : "\\" + escaped);
       } else if (at == text.length() || (depth == 0 && !inClass && (c == '.' || c == ','))) {
-        if (parts.size() == 3) {
-          throw mistake(source, start, "a table's name has at most three parts");
-        }
+
         parts.add(compile(part.toString().strip(), source, start));
         part.setLength(0);
-        start = at + 1;
         if (c == ',') {
-          pattern.alternatives.add(List.copyOf(parts));
+          String whole = text.substring(first, at);
+          all.add(new Parts(List.copyOf(parts), at - whole.stripLeading().length(), start, at));
           parts.clear();
+          first = at + 1;
         }
+        start = at + 1;
       } else {
         part.append(c);
         inClass = c == '[' || (inClass && c != ']');
         depth += inClass ? 0 : c == '(' || c == '{' ? 1 : c == ')' || c == '}' ? -1 : 0;
       }
     }
-    return pattern;
+    return all;
   }
 
   private static Pattern compile(String regex, SourceText source, int offset) {
@@ -76,13 +97,7 @@ public final class TablePattern {
 
   /** Each of the patterns that commas separate, on its own. */
   public List<TablePattern> alternatives() {
-    List<TablePattern> each = new ArrayList<>();
-    for (List<Pattern> parts : alternatives) {
-      TablePattern single = new TablePattern();
-      single.alternatives.add(parts);
-      each.add(single);
-    }
-    return each;
+    return alternatives.stream().map(TablePattern::of).toList();
   }
 
   /** For each alternative, the regular expressions of its parts. */

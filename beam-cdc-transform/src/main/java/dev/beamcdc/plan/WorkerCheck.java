@@ -7,6 +7,7 @@ import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.syntax.ProjectionItem;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /**
  * Asks each function of a rule, at setup, whether this worker has what it needs. Binding is the
@@ -28,6 +29,14 @@ public final class WorkerCheck {
     if (filter != null) {
       pending.add(filter.expression());
     }
+    run(pending, environment);
+  }
+
+  public static void run(Expression expression, Environment environment) {
+    run(new ArrayDeque<>(List.of(expression)), environment);
+  }
+
+  private static void run(Deque<Expression> pending, Environment environment) {
     FunctionCatalog functions = FunctionCatalog.of(environment);
     while (!pending.isEmpty()) {
       if (pending.remove() instanceof Expression.FunctionCall call) {

@@ -64,12 +64,17 @@ public record TableOutline(
    */
   public record RemoteCall(String function, String model, boolean paid, List<String> inputs) {}
 
-  /** Nothing if the table is dropped. It throws as {@link CompiledRules#apply} does. */
+  /** Nothing if the table is dropped or withheld. It throws as {@link CompiledRules#apply} does. */
   static Optional<TableOutline> of(Rules rules, TableId table, TableSchema source) {
     CompiledRules compiled = CompiledRules.of(rules);
+    if (compiled.whyWithheld(table, source).isPresent()) {
+      return Optional.empty();
+    }
+    List<TransformRule> taking =
+        compiled.rulesOf(table).stream().map(rules.transforms()::get).toList();
     return compiled
         .bind(table, source)
-        .map(bound -> of(bound, source, rules.environment()))
+        .map(bound -> of(taking, bound, source, rules.environment()))
         .or(() -> compiled.outputSchema(table, source).map(TableOutline::unchanged));
   }
 
@@ -84,7 +89,8 @@ public record TableOutline(
         List.of());
   }
 
-  private static TableOutline of(TableRules bound, TableSchema source, Environment environment) {
+  private static TableOutline of(
+      List<TransformRule> taking, TableRules bound, TableSchema source, Environment environment) {
     Map<String, Exposure> exposures = exposures(source, Exposure.LEFT_OUT);
     List<List<Derivation>> origins = new ArrayList<>();
     for (int column = 0; column < bound.output.columns().size(); column++) {
@@ -98,7 +104,7 @@ public record TableOutline(
       origins.add(List.copyOf(ways));
     }
     return new TableOutline(
-        bound.rules.stream().map(rule -> rule.parsed().rule()).toList(),
+        taking,
         bound.output,
         origins,
         exposures,

@@ -40,6 +40,11 @@ class RuleExamplesTest {
     return examples(Path.of("src/test/resources/changes/rules.md"));
   }
 
+  @TestFactory
+  Stream<DynamicTest> masks() throws IOException {
+    return examples(Path.of("src/test/resources/changes/masks.md"));
+  }
+
   @Test
   void patternsMatchAsTheManualSays() throws IOException {
     List<MatchResult> rows =

@@ -120,12 +120,13 @@ class MaskKeyTest {
     Rules second = RULES.withMaskKey(KEY + "2");
     for (String table : List.of("people", "visits")) {
       TableId id = TableId.of("shop", table);
-      assertNotEquals(RuleFingerprint.of(first, id), RuleFingerprint.of(second, id));
+      assertNotEquals(
+          RuleFingerprint.of(first, id, List.of()), RuleFingerprint.of(second, id, List.of()));
     }
     TableId items = TableId.of("shop", "items");
     assertEquals(
-        RuleFingerprint.of(Rules.of(RULES.transforms().get(2)), items),
-        RuleFingerprint.of(second, items));
+        RuleFingerprint.of(Rules.of(RULES.transforms().get(2)), items, List.of()),
+        RuleFingerprint.of(second, items, List.of()));
   }
 
   /** Ledgers and checkpoints hold these bytes. */

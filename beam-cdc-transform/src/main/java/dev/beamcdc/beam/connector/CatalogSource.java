@@ -27,7 +27,8 @@ public interface CatalogSource {
 
   /**
    * Checks that each of a rule's patterns matches a captured table, that each table has a rule
-   * unless the rules allow unmatched tables, and that the rules fit their tables.
+   * unless the rules allow unmatched tables, that each of a mask's patterns matches a column, and
+   * that the rules and masks fit their tables.
    *
    * @throws MistakeException with every mistake that was found
    */
@@ -38,6 +39,7 @@ public interface CatalogSource {
     for (TransformRule rule : rules.transforms()) {
       mistakes.attempt(() -> requireMatches(rule, tables.keySet()));
     }
+    compiled.policy().unmatchedIn(tables).forEach(mistakes::add);
     mistakes.throwIfAny();
     List<TableId> unmatched = tables.keySet().stream().filter(compiled::refuses).toList();
     if (!unmatched.isEmpty()) {

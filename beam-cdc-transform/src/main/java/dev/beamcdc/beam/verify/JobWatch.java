@@ -5,6 +5,7 @@ import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.beam.control.TableStatus;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.rule.RuleFingerprint;
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
@@ -101,18 +102,19 @@ record JobWatch(
               // Stopped or not, it has never had this file's rules for the table.
               throw new UnverifiableException("the job does not follow " + shard.source());
             }
-            requireRules(own, rules);
+            requireRules(own, shard.input(), rules);
             requireStreaming(own);
           }
         });
   }
 
   /** A repair by other rules could write what the job's hide, and no load would undo it. */
-  private static void requireRules(TableStatus status, Rules rules) {
-    int digest = TableStatus.digestOf(RuleFingerprint.of(rules, status.table()));
+  private static void requireRules(TableStatus status, TableSchema source, Rules rules) {
+    int digest =
+        TableStatus.digestOf(RuleFingerprint.of(rules, status.table(), source.columnNames()));
     if (status.rules().orElse(digest) != digest) {
       throw new UnverifiableException(
-          "the job was started with another rule, route or function for %s; start it with these, or verify with those"
+          "the job was started with another rule, mask, route or function for %s; start it with these, or verify with those"
               .formatted(status.table()));
     }
   }

@@ -7,6 +7,7 @@ import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.rule.CompiledRules;
 import dev.beamcdc.change.rule.RepeatableRules;
+import dev.beamcdc.change.rule.WithheldTableException;
 import dev.beamcdc.syntax.MistakeException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,6 +56,8 @@ final class TablePlans {
     RepeatableRules.Outline outline;
     try {
       outline = RepeatableRules.outline(rules, source, input);
+    } catch (WithheldTableException e) {
+      throw new UnverifiableException(source + " is held back: " + e.getMessage());
     } catch (MistakeException e) {
       throw new UnverifiableException(
           source + " is held back: its rule does not fit (" + e.mistakes().get(0).message() + ")");

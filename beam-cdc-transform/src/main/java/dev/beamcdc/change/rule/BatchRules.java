@@ -57,20 +57,22 @@ public final class BatchRules {
     Selection blind = rules.filters || rules.keyIsUnstable ? upserts : none;
     if (operations.withBefore().isEmpty() && blind.isEmpty() && operations.withAfter().isAll()) {
       ChangeBatch output =
-          output(batch.before(), rules.noBefore, after.image()).select(after.passed());
+          output(batch.before(), none, rules.noBefore, after.image()).select(after.passed());
       List<Rejection> rejected = rejections.toList();
       return new RuleResult(output, batch.size() - output.size() - rejected.size(), rejected);
     }
     Image sourceBefore = rules.beforeImages.withKeysOf(batch, blind);
+    Selection oldRows = operations.withBefore().union(blind);
     BeforeImageRules.OldRows before =
-        new BeforeImageRules(rules, batch, sourceBefore, context)
-            .run(operations.withBefore().union(blind));
+        new BeforeImageRules(rules, batch, sourceBefore, context).run(oldRows);
     ChangeOutcomes verdicts = judge(before, after);
     verdicts.mark(upserts.minus(blind), ChangeOutcomes.OLD_UNKNOWN);
     List<Rejection> rejected = rejections.toList();
     rejected.forEach(rejection -> verdicts.mark(rejection.row(), ChangeOutcomes.REJECTED));
     ChangeBatch output =
-        verdicts.choose(operations).from(output(sourceBefore, before.image(), after.image()));
+        verdicts
+            .choose(operations)
+            .from(output(sourceBefore, oldRows, before.image(), after.image()));
     return new RuleResult(output, verdicts.filtered(), rejected);
   }
 
@@ -79,7 +81,7 @@ public final class BatchRules {
   }
 
   /** A batch of the rules' output columns, with one row for each input row. */
-  private ChangeBatch output(Image sourceBefore, Image before, Image after) {
+  private ChangeBatch output(Image sourceBefore, Selection oldRows, Image before, Image after) {
     if (rules.key.length == 0) {
       return output(keylessMetadata(), before, after);
     }
@@ -91,7 +93,8 @@ public final class BatchRules {
     if (rules.replacedKey.length > 0 && metadata.keyAfter.columnCount() == 0) {
       metadata =
           metadata.withKey(
-              sourceBefore.project(rules.replacedKey), batch.after().project(rules.replacedKey));
+              rules.replacedKeyReader.of(sourceBefore, oldRows, context),
+              rules.replacedKeyReader.of(batch.after(), batch.operations().withAfter(), context));
     } else if (metadata.keyAfter.columnCount() > 0 && batch.operations().hasBlindUpdate()) {
       metadata = metadata.withKey(keptSourceKeys(metadata), metadata.keyAfter);
     }

@@ -40,6 +40,12 @@ public final class CompiledRules {
   private static final int CACHED_TABLES = 50_000;
   private static final int CACHED_COLUMNS = 200_000;
 
+  /** Stands for the pattern of a table that passes without a rule, but has masks. */
+  private static final String NO_PATTERN = "";
+
+  private static final List<ParsedRule> PASS =
+      List.of(ParsedRule.of(TransformRule.forTables("mask")));
+
   private static final LoadingCache<Rules, CompiledRules> SHARED =
       Caffeine.newBuilder()
           .executor(Runnable::run)
@@ -54,20 +60,35 @@ public final class CompiledRules {
   private record Group(TablePattern pattern, List<ParsedRule> rules) {}
 
   /** Shards with one schema share a binding, since a table's name is only an input to it. */
-  private record BindingKey(String pattern, TableSchema schema) {}
+  private record BindingKey(String pattern, TableSchema schema, TablePolicy policy) {}
 
-  private record LatestBinding(TableId table, TableSchema schema, Optional<TableRules> rules) {}
+  private record TableVersion(TableId table, TableSchema schema) {}
+
+  /** Without rules, the table passes as it is or is dropped, unless it is withheld for a reason. */
+  private record Binding(Optional<TableRules> rules, Optional<String> withheld) {
+    static final Binding NONE = new Binding(Optional.empty(), Optional.empty());
+  }
+
+  private record LatestBinding(TableId table, TableSchema schema, Binding binding) {}
 
   private final Rules rules;
   private final Router router;
+  private final ColumnPolicy policy;
   private final Map<String, Group> groups = new LinkedHashMap<>();
   private final Cache<TableId, Optional<String>> patterns =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(CACHED_TABLES).build();
-  private final Cache<BindingKey, TableRules> bindings =
+  private final Cache<TableVersion, TablePolicy> policies =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(CACHED_COLUMNS)
-          .weigher((BindingKey version, TableRules bound) -> 50 + version.schema().columns().size())
+          .weigher(
+              (TableVersion version, TablePolicy unused) -> 1 + version.schema().columns().size())
+          .build();
+  private final Cache<BindingKey, Binding> bindings =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(CACHED_COLUMNS)
+          .weigher((BindingKey version, Binding bound) -> 50 + version.schema().columns().size())
           .build();
 
   // Saves a cache lookup for each small batch. Races are harmless, since the record is immutable.
@@ -92,6 +113,7 @@ public final class CompiledRules {
     }
     groups.values().forEach(group -> checkSoftDelete(group.rules(), mistakes));
     router = new Router(rules, mistakes);
+    policy = new ColumnPolicy(rules, mistakes);
     mistakes.throwIfAny();
   }
 
@@ -112,6 +134,26 @@ public final class CompiledRules {
   /** Where the rules' output goes. */
   public Router router() {
     return router;
+  }
+
+  public ColumnPolicy policy() {
+    return policy;
+  }
+
+  /** The masks of a table's columns, and those that are withheld. A dropped table has neither. */
+  public TablePolicy policyOf(TableId table, TableSchema schema) {
+    return policy.isEmpty() || drops(table)
+        ? TablePolicy.NONE
+        : policies.get(
+            new TableVersion(table, schema), version -> policy.of(table, schema.columnNames()));
+  }
+
+  /** The rules that take a table; none if it has none. */
+  List<ParsedRule> parsedRulesOf(TableId table) {
+    return patterns
+        .get(table, this::firstMatch)
+        .map(pattern -> requireNonNull(groups.get(pattern)).rules())
+        .orElse(List.of());
   }
 
   /** The places in {@link Rules#transforms} of those that take a table. */
@@ -137,13 +179,17 @@ public final class CompiledRules {
     for (Group group : groups.values()) {
       group.rules().forEach(rule -> WorkerCheck.run(rule.syntax(), rules.environment()));
     }
+    policy.patterns().forEach(it -> WorkerCheck.run(it.mask().expression(), rules.environment()));
   }
 
   /**
-   * What becomes of a table's schema; nothing if the table is dropped. It throws as {@link #apply}
-   * does.
+   * What becomes of a table's schema; nothing if the table is dropped or withheld. It throws as
+   * {@link #apply} does.
    */
   public Optional<TableSchema> outputSchema(TableId table, TableSchema schema) {
+    if (whyWithheld(table, schema).isPresent()) {
+      return Optional.empty();
+    }
     return bind(table, schema)
         .map(bound -> bound.output)
         .or(() -> dropsUnmatched() ? Optional.empty() : Optional.of(schema));
@@ -172,21 +218,23 @@ public final class CompiledRules {
       // A statement comes without a schema, and has nothing for a rule to bind to.
       return applyToStatement(batch);
     }
-    Optional<TableRules> bound = bind(batch.table(), batch.schema());
+    Binding binding = binding(batch.table(), batch.schema());
+    if (binding.withheld().isPresent()) {
+      return filtered(batch);
+    }
+    Optional<TableRules> bound = binding.rules();
     return bound.isPresent() ? BatchRules.apply(bound.get(), batch, context) : unmatched(batch);
   }
 
   /** DDL also arrives for tables that are not captured, so a statement needs no matching rule. */
   private RuleResult applyToStatement(ChangeBatch batch) {
-    Optional<String> pattern = patterns.get(batch.table(), this::firstMatch);
-    if (pattern.isEmpty()) {
-      return groups.isEmpty() || rules.unmatchedTables() == UnmatchedTables.PASS
-          ? unmatched(batch)
-          : filtered(batch);
+    TableId table = batch.table();
+    if (refuses(table) || drops(table) || policy.withholdsAllOf(table)) {
+      return filtered(batch);
     }
-    ColumnChanges projected =
-        ProjectedChanges.of(
-            batch.columnChanges(), requireNonNull(groups.get(pattern.get())).rules());
+    List<ParsedRule> taking = parsedRulesOf(table);
+    ColumnChanges visible = policy.visible(table, batch.columnChanges());
+    ColumnChanges projected = taking.isEmpty() ? visible : ProjectedChanges.of(visible, taking);
     return projected.isEmpty() && !batch.columnChanges().isEmpty()
         ? filtered(batch)
         : new RuleResult(batch.withColumnChanges(projected), 0, List.of());
@@ -216,25 +264,58 @@ public final class CompiledRules {
     return !groups.isEmpty() && rules.unmatchedTables() == UnmatchedTables.DROP;
   }
 
+  /**
+   * Why no row of the table can be written until more of its columns are reviewed, if that is so.
+   * It throws as {@link #apply} does.
+   */
+  public Optional<String> whyWithheld(TableId table, TableSchema schema) {
+    return binding(table, schema).withheld();
+  }
+
+  /**
+   * Nothing if neither a rule nor a mask applies to the table. It throws as {@link #apply} does.
+   *
+   * @throws WithheldTableException for the reason that {@link #whyWithheld} gives
+   */
   public Optional<TableRules> bind(TableId table, TableSchema schema) {
-    LatestBinding binding = latest;
-    if (binding == null || !binding.table().equals(table) || !binding.schema().equals(schema)) {
-      binding =
-          new LatestBinding(
-              table, schema, match(table).map(pattern -> bind(pattern, table, schema)));
-      latest = binding;
+    Binding binding = binding(table, schema);
+    if (binding.withheld().isPresent()) {
+      throw new WithheldTableException(binding.withheld().get());
     }
     return binding.rules();
   }
 
-  private TableRules bind(String pattern, TableId table, TableSchema schema) {
-    List<ParsedRule> parsed = requireNonNull(groups.get(pattern)).rules();
+  private Binding binding(TableId table, TableSchema schema) {
+    LatestBinding binding = latest;
+    if (binding == null || !binding.table().equals(table) || !binding.schema().equals(schema)) {
+      binding = new LatestBinding(table, schema, lookUp(table, schema));
+      latest = binding;
+    }
+    return binding.binding();
+  }
+
+  private Binding lookUp(TableId table, TableSchema schema) {
+    Optional<String> pattern = match(table);
+    TablePolicy own = policyOf(table, schema);
+    if (pattern.isEmpty() && !own.hidesAny()) {
+      return Binding.NONE;
+    }
+    List<ParsedRule> parsed = pattern.isEmpty() ? PASS : parsedRulesOf(table);
     try {
       return bindings.get(
-          new BindingKey(pattern, schema),
-          version -> new TableRules(parsed, schema, rules.environment()));
+          new BindingKey(pattern.orElse(NO_PATTERN), schema, own),
+          version -> bind(parsed, schema, own));
     } catch (MistakeException e) {
       throw new MistakeException(e.mistakes().stream().map(m -> inTable(m, table)).toList());
+    }
+  }
+
+  private Binding bind(List<ParsedRule> parsed, TableSchema schema, TablePolicy own) {
+    try {
+      return new Binding(
+          Optional.of(new TableRules(parsed, schema, own, rules.environment())), Optional.empty());
+    } catch (WithheldTableException e) {
+      return new Binding(Optional.empty(), Optional.of(requireNonNull(e.getMessage())));
     }
   }
 

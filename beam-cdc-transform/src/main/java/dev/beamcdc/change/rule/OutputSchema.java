@@ -88,14 +88,14 @@ final class OutputSchema {
     return passed;
   }
 
-  /** The source column that every rule passes through as this merged one, or -1. */
+  /** The source column that every rule passes through as this merged one, masked or not; or -1. */
   static int sharedSourceColumn(List<BoundRule> rules, TableSchema merged, int column) {
     int[] sources =
         rules.stream()
             .mapToInt(
                 rule -> {
                   int own = LenientMerge.match(merged, column, rule.output());
-                  return own < 0 ? -1 : rule.column(own).sourceColumn();
+                  return own < 0 ? -1 : rule.copied(own);
                 })
             .distinct()
             .toArray();

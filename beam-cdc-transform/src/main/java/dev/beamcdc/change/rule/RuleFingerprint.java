@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * A digest of all that decides what rules make of a table's rows, by which a live source notices an
@@ -34,19 +35,20 @@ public final class RuleFingerprint {
 
   private RuleFingerprint() {}
 
-  public static long of(Rules rules, TableId table) {
-    return read(rules, table).digest.hash().asLong();
+  /** Of the masks and the reviewed columns, only what they say of these columns counts. */
+  public static long of(Rules rules, TableId table, List<String> columns) {
+    return read(rules, table, columns).digest.hash().asLong();
   }
 
   /** The mask key's check value if the table's rows depend on that key, and otherwise 0. */
-  static long maskCheck(Rules rules, TableId table) {
+  static long maskCheck(Rules rules, TableId table, List<String> columns) {
     Environment environment = rules.environment();
-    return environment.maskKeyCheck() != 0 && read(rules, table).usesMaskKey(environment)
+    return environment.maskKeyCheck() != 0 && read(rules, table, columns).usesMaskKey(environment)
         ? environment.maskKeyCheck()
         : 0;
   }
 
-  private static RuleFingerprint read(Rules rules, TableId table) {
+  private static RuleFingerprint read(Rules rules, TableId table, List<String> columns) {
     CompiledRules compiled = CompiledRules.of(rules);
     var fingerprint = new RuleFingerprint();
     List<Integer> taking = compiled.rulesOf(table);
@@ -54,9 +56,22 @@ public final class RuleFingerprint {
     if (taking.isEmpty() && !rules.transforms().isEmpty()) {
       fingerprint.add(rules.unmatchedTables() == UnmatchedTables.DROP ? "dropped" : "");
     }
+    fingerprint.add(compiled.policy().of(table, columns));
     fingerprint.add(rules.environment());
     compiled.router().targets(table).forEach(target -> fingerprint.add("to " + target));
     return fingerprint;
+  }
+
+  private void add(TablePolicy policy) {
+    new TreeMap<>(policy.masks())
+        .forEach(
+            (column, mask) -> {
+              if (!mask.keepsValue()) {
+                add("mask " + column);
+                add(mask.expression());
+              }
+            });
+    policy.withheld().stream().sorted().forEach(column -> add("withheld " + column));
   }
 
   private void add(TransformRule rule) {

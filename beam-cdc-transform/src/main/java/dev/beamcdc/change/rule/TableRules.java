@@ -45,6 +45,8 @@ public final class TableRules {
   /** The source's key columns where the output's key does not hold them; else none. */
   final int[] replacedKey;
 
+  final SourceKey replacedKeyReader;
+
   /** The output columns that hold all of {@link #replacedKey} unchanged; else none. */
   final List<String> visibleKey;
 
@@ -56,9 +58,16 @@ public final class TableRules {
   final Image noBefore;
 
   public TableRules(List<ParsedRule> parsed, TableSchema source, Environment environment) {
+    this(parsed, source, TablePolicy.NONE, environment);
+  }
+
+  /** Throws a {@link WithheldTableException} if no row can do without the withheld columns. */
+  TableRules(
+      List<ParsedRule> parsed, TableSchema source, TablePolicy policy, Environment environment) {
+    var masked = new MaskedColumns(source, policy, environment);
     metadata = MetadataColumns.visibleIn(source, environment);
-    rules = bind(parsed, source, environment);
-    output = OutputSchema.of(rules, source);
+    rules = bind(parsed, masked, new Withholding(source, policy), environment);
+    output = OutputSchema.of(rules, masked.schema);
     filters = rules.get(0).plan().filter() != null;
     softDelete = parsed.get(0).rule().softDelete();
     noBefore = Image.absent(output.columns());
@@ -68,7 +77,8 @@ public final class TableRules {
     }
     passedThrough = new int[output.columns().size()];
     for (int column = 0; column < passedThrough.length; column++) {
-      passedThrough[column] = OutputSchema.sharedSourceColumn(rules, output, column);
+      int copied = OutputSchema.sharedSourceColumn(rules, output, column);
+      passedThrough[column] = masked.isMasked(copied) ? -1 : copied;
       madeAlike.set(column, isMadeAlike(column, source));
     }
 
@@ -84,11 +94,20 @@ public final class TableRules {
       for (int rule = 0; rule < ownColumns.length; rule++) {
         keyReads.or(term(rule, column).reads().get(0, source.columns().size()));
       }
-      if (passedThrough[column] >= 0) {
-        lost.clear(passedThrough[column]);
+      // A masked key stands for the source's, so nothing of the true one goes to the sink.
+      int copied = OutputSchema.sharedSourceColumn(rules, output, column);
+      if (copied >= 0) {
+        lost.clear(copied);
+        if (masked.term(copied).reads().isEmpty()) {
+          throw masked.mistake(
+              copied,
+              "this mask gives all rows the same value in the key column '%s'; use one that keeps them apart, such as MASK_ID(value)"
+                  .formatted(source.columns().get(copied).name()));
+        }
       }
     }
     replacedKey = key.length == 0 || lost.isEmpty() ? new int[0] : source.primaryKeyIndexes();
+    replacedKeyReader = new SourceKey(replacedKey, masked);
     List<Integer> passed = Arrays.stream(passedThrough).boxed().toList();
     List<Integer> shown = Arrays.stream(replacedKey).mapToObj(passed::indexOf).toList();
     visibleKey =
@@ -100,19 +119,30 @@ public final class TableRules {
     keyReads.andNot(sourceKey);
     keyIsUnstable = dependsOnRule || !keyReads.isEmpty();
     beforeImages = new BeforeImages(source, sourceKey);
-    keyDerivation =
-        key.length > 0 ? KeyExpressions.derivation(written(key), source) : keyless(source);
+    keyDerivation = key.length > 0 ? derivation(key, masked) : keyless(masked);
     hidesSourceRow =
         key.length == 0
             && IntStream.range(0, source.columns().size()).anyMatch(it -> !passed.contains(it));
   }
 
-  private KeyDerivation keyless(TableSchema source) {
-    if (!unrepeatableColumns(source.columns().size()).isEmpty()) {
+  private KeyDerivation derivation(int[] columns, MaskedColumns masked) {
+    BitSet reads = new BitSet();
+    for (int rule = 0; rule < ownColumns.length; rule++) {
+      for (int column : columns) {
+        if (ownColumns[rule][column] >= 0) {
+          reads.or(rules.get(rule).seen().outputs().get(ownColumns[rule][column]).term().reads());
+        }
+      }
+    }
+    return masked.below(KeyExpressions.derivation(written(columns), masked.schema), reads);
+  }
+
+  private KeyDerivation keyless(MaskedColumns masked) {
+    if (!unrepeatableColumns(masked.source.columns().size()).isEmpty()) {
       return KeyDerivation.UNREPEATABLE;
     }
     int[] all = IntStream.range(0, passedThrough.length).toArray();
-    return new KeyDerivation(KeyExpressions.derivation(written(all), source).digest(), false);
+    return new KeyDerivation(derivation(all, masked).digest(), false);
   }
 
   /** The merged columns that a source row need not give alike in every event that holds it. */
@@ -168,13 +198,17 @@ public final class TableRules {
   }
 
   private static List<BoundRule> bind(
-      List<ParsedRule> parsed, TableSchema source, Environment environment) {
+      List<ParsedRule> parsed,
+      MaskedColumns masked,
+      Withholding withholding,
+      Environment environment) {
+    withholding.check(masked);
     Mistakes mistakes = new Mistakes();
     List<BoundRule> bound = new ArrayList<>();
     for (ParsedRule rule : parsed) {
-      mistakes.attempt(() -> BoundRule.of(rule, source, environment)).ifPresent(bound::add);
+      mistakes.attempt(() -> BoundRule.of(rule, masked, environment)).ifPresent(bound::add);
     }
     mistakes.throwIfAny();
-    return List.copyOf(bound);
+    return bound.stream().map(withholding::applyTo).toList();
   }
 }

@@ -42,7 +42,7 @@ class RuleFingerprintTest {
   }
 
   private static long of(Rules rules) {
-    return RuleFingerprint.of(rules, TABLE);
+    return RuleFingerprint.of(rules, TABLE, List.of());
   }
 
   @Test

@@ -76,7 +76,8 @@ final class LaunchCheck {
         (table, schema) -> {
           List<Integer> taking = compiled.rulesOf(table);
           try {
-            if (!taking.isEmpty() && compiled.bind(table, schema).isPresent()) {
+            if (!compiled.refuses(table)) {
+              var unused = compiled.outputSchema(table, schema);
               fitting.add(taking);
             }
           } catch (MistakeException e) {
@@ -85,6 +86,8 @@ final class LaunchCheck {
         });
     misfits.keySet().removeAll(fitting);
     Mistakes mistakes = new Mistakes();
+    // A mask that was mistyped in an edit would have its table read again in the clear.
+    compiled.policy().unmatchedIn(tables).forEach(mistakes::add);
     misfits.values().forEach(misfit -> misfit.mistakes().forEach(mistakes::add));
     mistakes.throwIfAny();
   }

@@ -61,7 +61,7 @@ public record PipelineFile(
                 file ->
                     read(
                         file,
-                        RulesYaml.readComplete(file),
+                        RulesYaml.readComplete(file, loaded.folder()),
                         path,
                         loaded.folder(),
                         allowsLocalPaths))

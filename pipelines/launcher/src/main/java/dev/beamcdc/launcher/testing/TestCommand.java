@@ -44,7 +44,9 @@ public final class TestCommand implements Callable<Integer> {
   }
 
   private int test() {
-    Rules written = ConfigFile.load(path).read(console.variables(), RulesYaml::readComplete);
+    ConfigFile pipeline = ConfigFile.load(path);
+    Rules written =
+        pipeline.read(console.variables(), file -> RulesYaml.readComplete(file, pipeline.folder()));
     Rules rules = debugging.applyTo(written);
     List<TestCase> cases = new ArrayList<>();
     testFiles.forEach(

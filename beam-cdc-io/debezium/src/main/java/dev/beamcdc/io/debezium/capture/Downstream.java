@@ -36,8 +36,8 @@ public record Downstream(List<Rules> rules, boolean isComplete, @Nullable SinkCo
     return isComplete && rules.stream().allMatch(it -> CompiledRules.of(it).drops(table));
   }
 
-  long fingerprint(TableId table) {
-    return known().mapToLong(it -> RuleFingerprint.of(it, table)).sum();
+  long fingerprint(TableId table, List<String> columns) {
+    return known().mapToLong(it -> RuleFingerprint.of(it, table, columns)).sum();
   }
 
   /**

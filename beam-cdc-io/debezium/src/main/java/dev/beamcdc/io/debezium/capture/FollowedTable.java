@@ -125,7 +125,7 @@ final class FollowedTable {
 
   /** Returns whether the rules differ from those that its rows went through. */
   boolean checkRules() {
-    long now = owner.job.downstream().fingerprint(id);
+    long now = owner.job.downstream().fingerprint(id, columns);
     boolean edited = now != fingerprint;
     fingerprint = now;
     return edited;
@@ -329,6 +329,8 @@ final class FollowedTable {
       formerColumns = formerColumns.stream().filter(name -> schema.indexOf(name) < 0).toList();
       columns = schema.columnNames();
       outputs = next;
+      // Masks count for the columns that the table has, and a new column is no edit.
+      fingerprint = owner.job.downstream().fingerprint(id, columns);
       owner.changed();
     }
   }

@@ -72,7 +72,7 @@ final class FollowedTables {
   }
 
   FollowedTable add(TableId id, Phase phase) {
-    long fingerprint = job.downstream().fingerprint(id);
+    long fingerprint = job.downstream().fingerprint(id, List.of());
     var table =
         new FollowedTable(
             new TableProgress(
