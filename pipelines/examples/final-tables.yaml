@@ -5,7 +5,7 @@ source:
 
 transform:
   - source-table: public.customers
-    projection: \*, SHA256(email) AS email
+    projection: \*, FAKE('name', name) AS name, FAKE('email', email) AS email
     primary-keys: id
   - source-table: public.orders
     projection: \*, amount * quantity AS total
@@ -17,3 +17,7 @@ sink:
   path: out
   format: table-json
   overwrite: true
+
+pipeline:
+  # This key is public. For real data, make a secret one and write ${MASK_KEY} here.
+  mask-key: example-key-never-use-it-for-real-data

@@ -4,7 +4,7 @@ source:
   path: captures/postgres-shop.jsonl.gz
 transform:
   - source-table: public.customers
-    projection: \*, SHA256(email) AS email
+    projection: \*, FAKE('name', name) AS name, FAKE('email', email) AS email
     primary-keys: id
   - source-table: public.orders
     primary-keys: id
@@ -13,3 +13,5 @@ sink:
   url: jdbc:sqlite:shop.db
 pipeline:
   parallelism: 2
+  # This key is public. For real data, make a secret one and write ${MASK_KEY} here.
+  mask-key: example-key-never-use-it-for-real-data

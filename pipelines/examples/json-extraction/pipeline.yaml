@@ -11,7 +11,7 @@ transform:
       id,
       JSON_VALUE(details, '$.address.city') AS city,
       CAST(JSON_VALUE(details, '$.total') AS DECIMAL(9, 2)) AS total,
-      MD5(email) AS customer
+      FAKE('email', email) AS customer
     filter: status <> 'test'
     primary-keys: id
 
@@ -21,3 +21,7 @@ route:
 
 sink:
   type: values
+
+pipeline:
+  # This key is public. For real data, make a secret one and write ${MASK_KEY} here.
+  mask-key: example-key-never-use-it-for-real-data

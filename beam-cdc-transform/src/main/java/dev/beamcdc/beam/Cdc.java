@@ -61,7 +61,8 @@ public final class Cdc {
    *
    * <pre>{@code
    * PCollection<Row> masked =
-   *     customers.apply(Cdc.select("*, SHA256(email) AS email").where("country = 'DE'"));
+   *     customers.apply(
+ *         Cdc.select("*, FAKE('email', email) AS email").where("country = 'DE'").withMaskKey(key));
    * }</pre>
    */
   public static SelectRows select(String projection) {

@@ -1,13 +1,11 @@
 package dev.beamcdc.beam;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import com.google.common.hash.Hashing;
 import dev.beamcdc.beam.sink.ChangeKey;
 import dev.beamcdc.beam.sink.ChangeWriter;
 import dev.beamcdc.change.ChangeBatch;
@@ -19,6 +17,7 @@ import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.TransformRule;
+import dev.beamcdc.eval.RuleRun;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import java.io.IOException;
@@ -99,11 +98,15 @@ public class JavaPageTest {
 
   @Test
   void masksAndFilters() {
+    String key = RuleRun.MASK_KEY;
     PCollection<Row> masked =
-        customers.apply(Cdc.select("*, SHA256(email) AS email").where("country = 'DE'"));
+        customers.apply(
+            Cdc.select("*, FAKE('email', email) AS email")
+                .where("country = 'DE'")
+                .withMaskKey(key));
 
-    String hash = Hashing.sha256().hashString("al@example.com", UTF_8).toString();
-    PAssert.that(masked).containsInAnyOrder(row(masked.getSchema(), 1L, hash, "DE", EVENING));
+    String fake = "frederic.treutel.qqxwv4szaxr7sd@example.org";
+    PAssert.that(masked).containsInAnyOrder(row(masked.getSchema(), 1L, fake, "DE", EVENING));
     pipeline.run();
   }
 

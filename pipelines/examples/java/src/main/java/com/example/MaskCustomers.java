@@ -10,8 +10,11 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.ToJson;
 import org.apache.beam.sdk.values.Row;
 
-/** Prints the German customers as JSON, with their e-mail addresses masked. */
+/** Prints the German customers as JSON, with their ids and e-mail addresses masked. */
 public final class MaskCustomers {
+  /** This key is public. For real data, read a secret one from your secret store. */
+  private static final String EXAMPLE_KEY = "example-key-never-use-it-for-real-data";
+
   private static final Schema CUSTOMERS =
       Schema.builder()
           .addInt64Field("id")
@@ -25,10 +28,13 @@ public final class MaskCustomers {
     Pipeline pipeline = Pipeline.create(PipelineOptionsFactory.fromArgs(args).create());
     pipeline
         .apply(
-            Create.of(customer(1, "al@example.com", "DE"), customer(2, "bo@example.com", "FR"))
+            Create.of(
+                    customer(1000001, "al@example.com", "DE"),
+                    customer(1000002, "bo@example.com", "FR"))
                 .withRowSchema(CUSTOMERS))
         .apply(
-            Cdc.select("id, REGEXP_REPLACE(email, '^.*@', '***@') AS email")
+            Cdc.select("MASK_ID(id) AS id, FAKE('email', email) AS email")
+                .withMaskKey(EXAMPLE_KEY)
                 .where("country = 'DE'"))
         .apply(ToJson.of())
         .apply(ParDo.of(new Print()));

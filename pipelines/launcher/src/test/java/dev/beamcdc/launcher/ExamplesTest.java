@@ -44,7 +44,11 @@ class ExamplesTest {
     assertThat(outcome.err(), is(""));
     assertThat(outcome.status(), is(0));
     assertThat(List.of(folder.resolve("tmp").toFile().list()), is(empty()));
-    assertThat(outcome.out(), not(containsString("@example")));
+    for (JsonNode customer : Captures.finalTable("postgres-shop", "customers")) {
+      assertThat(outcome.out(), not(containsString("name=" + customer.get("name"))));
+      assertThat(
+          outcome.out(), not(containsString("email=\"" + customer.get("email").asText() + "\"")));
+    }
     List<String> shown =
         blocks("README.md", "text").get(0).lines().filter(line -> !line.equals("...")).toList();
     assertThat(shown, everyItem(is(in(outcome.out().lines().toList()))));
@@ -73,7 +77,7 @@ class ExamplesTest {
             .map(row -> row.get("email").asText())
             .toList();
     assertThat(emails, not(empty()));
-    assertThat(emails, everyItem(matchesPattern("[0-9a-f]{64}")));
+    assertThat(emails, everyItem(matchesPattern("[a-z.]+[a-z2-7]{14}@example\\.(com|net|org)")));
   }
 
   @Test

@@ -66,7 +66,7 @@ class TestingPageTest {
 
     assertThat(
         new String(process.getInputStream().readAllBytes(), UTF_8),
-        is("{\"id\":1,\"email\":\"***@example.com\"}\n"));
+        is("{\"id\":4535570,\"email\":\"frederic.treutel.qqxwv4szaxr7sd@example.org\"}\n"));
     assertThat(process.waitFor(), is(0));
   }
 }

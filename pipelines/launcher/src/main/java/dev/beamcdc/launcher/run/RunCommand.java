@@ -146,6 +146,7 @@ public final class RunCommand implements Callable<Integer> {
                 afterSource.accept(changes);
                 records.started();
                 boolean reloads = file.source() instanceof LiveSource live && live.reloadsTables();
+                job.checkMaskKey(file.rules(), reloads);
                 if (file.sink() instanceof KeyedSink sink && sink.isKeyed() && !reloads) {
                   changes = job.watchKeys(changes, file.rules());
                 }
