@@ -62,7 +62,7 @@ public final class Cdc {
    * <pre>{@code
    * PCollection<Row> masked =
    *     customers.apply(
- *         Cdc.select("*, FAKE('email', email) AS email").where("country = 'DE'").withMaskKey(key));
+   *         Cdc.select("*, FAKE('email', email) AS email").where("country = 'DE'").withMaskKey(key));
    * }</pre>
    */
   public static SelectRows select(String projection) {

@@ -73,6 +73,7 @@ public final class CompiledRules {
 
   private final Rules rules;
   private final Router router;
+  private final boolean hasMaskKey;
   private final ColumnPolicy policy;
   private final Map<String, Group> groups = new LinkedHashMap<>();
   private final Cache<TableId, Optional<String>> patterns =
@@ -83,6 +84,12 @@ public final class CompiledRules {
           .maximumWeight(CACHED_COLUMNS)
           .weigher(
               (TableVersion version, TablePolicy unused) -> 1 + version.schema().columns().size())
+          .build();
+  private final Cache<TableVersion, Long> maskChecks =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(CACHED_COLUMNS)
+          .weigher((TableVersion version, Long unused) -> 1 + version.schema().columns().size())
           .build();
   private final Cache<BindingKey, Binding> bindings =
       Caffeine.newBuilder()
@@ -96,6 +103,7 @@ public final class CompiledRules {
 
   private CompiledRules(Rules rules) {
     this.rules = rules;
+    hasMaskKey = rules.environment().maskKeyCheck() != 0;
     Mistakes mistakes = new Mistakes();
     for (TransformRule rule : rules.transforms()) {
       Optional<TablePattern> pattern =
@@ -223,7 +231,29 @@ public final class CompiledRules {
       return filtered(batch);
     }
     Optional<TableRules> bound = binding.rules();
-    return bound.isPresent() ? BatchRules.apply(bound.get(), batch, context) : unmatched(batch);
+    return bound.isPresent()
+        ? withMaskCheck(BatchRules.apply(bound.get(), batch, context), batch)
+        : unmatched(batch);
+  }
+
+  /** Tells the sink which keys these rules and any earlier ones have masked the rows with. */
+  private RuleResult withMaskCheck(RuleResult result, ChangeBatch input) {
+    long earlier = input.maskCheck();
+    long own = maskCheck(input.table(), input.schema());
+    long check = own == 0 || own == earlier ? earlier : (31 * earlier + own) | 1;
+    return check == 0
+        ? result
+        : new RuleResult(
+            result.output().withMaskCheck(check), result.filtered(), result.rejections());
+  }
+
+  /** See {@link RuleFingerprint#maskCheck}. */
+  long maskCheck(TableId table, TableSchema schema) {
+    return hasMaskKey
+        ? maskChecks.get(
+            new TableVersion(table, schema),
+            version -> RuleFingerprint.maskCheck(rules, table, schema.columnNames()))
+        : 0;
   }
 
   /** DDL also arrives for tables that are not captured, so a statement needs no matching rule. */

@@ -31,13 +31,14 @@ public record TableOutput(
 
   /** It throws as {@link CompiledRules#apply} does. */
   public static TableOutput of(Rules rules, TableId table, TableSchema source) {
-    return CompiledRules.of(rules)
+    CompiledRules compiled = CompiledRules.of(rules);
+    return compiled
         .bind(table, source)
-        .map(bound -> of(bound, source))
+        .map(bound -> of(bound, source, compiled.maskCheck(table, source)))
         .orElseGet(() -> unchanged(source));
   }
 
-  private static TableOutput of(TableRules bound, TableSchema source) {
+  private static TableOutput of(TableRules bound, TableSchema source, long maskCheck) {
     List<Term> terms = new ArrayList<>();
     for (BoundRule rule : bound.rules) {
       rule.plan().outputs().forEach(column -> terms.add(column.term()));
@@ -46,7 +47,7 @@ public record TableOutput(
     int width = source.columns().size();
     return new TableOutput(
         bound.output,
-        bound.keyDerivation,
+        bound.keyDerivation.withMaskCheck(maskCheck),
         terms.stream().anyMatch(term -> term.volatility() == Volatility.REMOTE),
         // A row that enters a filter or moves to another key is new to the sink.
         bound.filters
