@@ -28,6 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Lays out a rule's output columns from its projection's items. */
 final class Projection {
+  /** A field that is output as a column, without the parts of its row that EXCEPT left out. */
+  private record Expansion(FieldPath field, List<FieldPath> except) {
+    boolean shows(FieldPath path) {
+      return field.overlaps(path) && except.stream().noneMatch(path::startsWith);
+    }
+  }
+
   private final InputSchema input;
   private final NameMap<Term> columns;
   private final Binder binder;
@@ -39,8 +46,8 @@ final class Projection {
   /** Edits of fields. Each path starts with a column's name. */
   private final List<Edit> edits = new ArrayList<>();
 
-  /** The outputs that {@code address.*} gave, each with its field's path. */
-  private final Map<String, FieldPath> expanded = new LinkedHashMap<>();
+  /** The outputs that {@code address.*} gave. */
+  private final Map<String, Expansion> expanded = new LinkedHashMap<>();
 
   private boolean complete = true;
 
@@ -84,7 +91,9 @@ final class Projection {
     } else if (alias == null) {
       addPlain(one, term);
     } else if (one.field() != null) {
-      edits.add(new Edit(one.field().within(alias), new FieldEdits.Value(one.expression(), term)));
+      edits.add(
+          new Edit(
+              FieldPath.of(alias).then(one.field()), new FieldEdits.Value(one.expression(), term)));
     } else {
       addAliased(alias, one.expression(), term);
     }
@@ -160,6 +169,7 @@ final class Projection {
       return;
     }
     List<Edit> drops = all.except().stream().map(path -> new Edit(path, null)).toList();
+    List<FieldPath> except = all.except().stream().map(all.row()::then).toList();
     row = fields.apply(row, drops);
     written = drops.isEmpty() ? written : FieldEdits.written(written, drops);
     for (int i = 0; i < row.type().fields().size(); i++) {
@@ -173,7 +183,7 @@ final class Projection {
         continue;
       }
       put(name.name(), FieldEdits.written(written, name), fields.field(row, i));
-      expanded.put(name.name(), all.row().then(name));
+      expanded.put(name.name(), new Expansion(all.row().then(FieldPath.of(name)), except));
     }
   }
 
@@ -187,8 +197,8 @@ final class Projection {
   private @Nullable String editedOutput(Edit edit) {
     Identifier column = edit.path().first();
     expanded.forEach(
-        (name, path) -> {
-          if (path.overlaps(edit.path())) {
+        (name, expansion) -> {
+          if (expansion.shows(edit.path())) {
             binder.refuse(
                 column.offset(),
                 "%s would also be output unchanged, in the column '%s' from .*; leave that out with EXCEPT after the .*"

@@ -9,6 +9,10 @@ import java.util.stream.Stream;
 /** A column or field, and perhaps the fields within it, such as {@code address.geo.lat}. */
 @Internal
 public record FieldPath(List<Expression.Identifier> names) {
+  public static FieldPath of(Expression.Identifier name) {
+    return new FieldPath(List.of(name));
+  }
+
   public Expression.Identifier first() {
     return names.get(0);
   }
@@ -17,18 +21,19 @@ public record FieldPath(List<Expression.Identifier> names) {
     return names.size() > 1;
   }
 
-  public FieldPath within(Expression.Identifier outer) {
-    return new FieldPath(Stream.concat(Stream.of(outer), names.stream()).toList());
+  public FieldPath then(FieldPath inner) {
+    return new FieldPath(Stream.concat(names.stream(), inner.names.stream()).toList());
   }
 
-  public FieldPath then(Expression.Identifier inner) {
-    return new FieldPath(Stream.concat(names.stream(), Stream.of(inner)).toList());
+  /** Whether this is the other path or lies within it, in any letter case. */
+  public boolean startsWith(FieldPath other) {
+    return names.size() >= other.names.size()
+        && IntStream.range(0, other.names.size())
+            .allMatch(i -> names.get(i).name().equalsIgnoreCase(other.names.get(i).name()));
   }
 
-  /** Whether one path is the other or lies within it, in any letter case. */
   public boolean overlaps(FieldPath other) {
-    return IntStream.range(0, Math.min(names.size(), other.names.size()))
-        .allMatch(i -> names.get(i).name().equalsIgnoreCase(other.names.get(i).name()));
+    return startsWith(other) || other.startsWith(this);
   }
 
   /** What follows the first name. */

@@ -38,6 +38,7 @@ class RowFieldsTest {
       a.*                                       | "555", {"lat":1,"lon":2}
       * EXCEPT (a), a.geo.*                     | 7, 1, 2
       a.* EXCEPT (tel, geo.lon)                 | {"lat":1}
+      a.* EXCEPT (tel, geo.lon), a, 0 AS a.geo.lon | {"lat":1}, {"tel":"555","geo":{"lat":1,"lon":0}}
       a.*, 'x' AS tel, 0 AS geo.lat             | "x", {"lat":0,"lon":2}
       'x' AS TEL, a.*                           | "x", {"lat":1,"lon":2}
       """)

@@ -5,6 +5,7 @@ import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.eval.Program;
 import dev.beamcdc.function.Environment;
 import dev.beamcdc.function.Term;
+import dev.beamcdc.function.TermOperation;
 import dev.beamcdc.plan.InputSchema;
 import dev.beamcdc.plan.OutputColumn;
 import dev.beamcdc.plan.Plan;
@@ -61,6 +62,20 @@ public record BoundRule(
   /** The source column that an output column copies, through its mask if it has one; else -1. */
   int copied(int index) {
     return seen.outputs().get(index).sourceColumn();
+  }
+
+  /** The same, but also where the rule edits the column's JSON, after which it is still a jsonb. */
+  int copiedOrEdited(int index) {
+    Term output = seen.outputs().get(index).term();
+    Term term = output;
+    while (MaskTraits.editsJson(term)) {
+      term = term.arguments().get(0);
+    }
+    return term.operation() instanceof TermOperation.Input input
+            && input.index() < seen.input().columns().size()
+            && term.type().equals(output.type())
+        ? input.index()
+        : -1;
   }
 
   public OutputColumn column(int index) {

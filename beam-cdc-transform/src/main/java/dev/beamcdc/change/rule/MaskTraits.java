@@ -17,8 +17,7 @@ final class MaskTraits {
           "MASK\\w*|FAKE|SCRAMBLE|SHIFT_DATE|MD5|SHA\\d+|HMAC_SHA\\d+|JSON_(SET|REPLACE|REMOVE)"
               + "|CAST|CONCAT|\\|\\||UPPER|LOWER|TRIM|LEFT|RIGHT|TRANSLATE|DATE_TRUNC");
 
-  /** The functions that turn a JSON document, a UUID or a date into another. */
-  private static final Pattern SAME_FORM = Pattern.compile("JSON_(SET|REPLACE|REMOVE)|SHIFT_DATE");
+  private static final Pattern JSON_EDITOR = Pattern.compile("JSON_(SET|REPLACE|REMOVE)");
 
   private MaskTraits() {}
 
@@ -53,8 +52,13 @@ final class MaskTraits {
     }
     String function = builtIn(term);
     // A masked integer can leave the range of a MEDIUMINT, or of an unsigned type.
-    return SAME_FORM.matcher(function).matches()
+    return editsJson(term)
+        || function.equals("SHIFT_DATE")
         || (function.equals("MASK_ID") && term.kind().isText());
+  }
+
+  static boolean editsJson(Term term) {
+    return JSON_EDITOR.matcher(builtIn(term)).matches();
   }
 
   /** A user's function of the same name may do anything. */

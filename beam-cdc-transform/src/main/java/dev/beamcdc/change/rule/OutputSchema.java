@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToIntBiFunction;
 
 /** Works out the one schema that the rules of one pattern give a table. */
 final class OutputSchema {
@@ -42,8 +43,9 @@ final class OutputSchema {
                 ? rules.get(0).follow(source.partitionKeys(), source)
                 : partitions.resolve(merged))
         .withOptions(options)
-        .withDefaults(passedOn(source.defaults(), rules, merged, source))
-        .withLogicalTypes(passedOn(source.logicalTypes(), rules, merged, source));
+        .withDefaults(passedOn(source.defaults(), BoundRule::copied, rules, merged, source))
+        .withLogicalTypes(
+            passedOn(source.logicalTypes(), BoundRule::copiedOrEdited, rules, merged, source));
   }
 
   private static ColumnList firstDeclared(
@@ -74,12 +76,13 @@ final class OutputSchema {
   /** What is known of source columns, for the output columns that pass them through. */
   private static Map<String, String> passedOn(
       Map<String, String> bySourceColumn,
+      ToIntBiFunction<BoundRule, Integer> origin,
       List<BoundRule> rules,
       TableSchema merged,
       TableSchema source) {
     Map<String, String> passed = new LinkedHashMap<>();
     for (int column = 0; column < merged.columns().size(); column++) {
-      int from = sharedSourceColumn(rules, merged, column);
+      int from = sharedSourceColumn(rules, merged, column, origin);
       String fact = from < 0 ? null : bySourceColumn.get(source.columns().get(from).name());
       if (fact != null) {
         passed.put(merged.columns().get(column).name(), fact);
@@ -90,12 +93,20 @@ final class OutputSchema {
 
   /** The source column that every rule passes through as this merged one, masked or not; or -1. */
   static int sharedSourceColumn(List<BoundRule> rules, TableSchema merged, int column) {
+    return sharedSourceColumn(rules, merged, column, BoundRule::copied);
+  }
+
+  private static int sharedSourceColumn(
+      List<BoundRule> rules,
+      TableSchema merged,
+      int column,
+      ToIntBiFunction<BoundRule, Integer> origin) {
     int[] sources =
         rules.stream()
             .mapToInt(
                 rule -> {
                   int own = LenientMerge.match(merged, column, rule.output());
-                  return own < 0 ? -1 : rule.copied(own);
+                  return own < 0 ? -1 : origin.applyAsInt(rule, own);
                 })
             .distinct()
             .toArray();
