@@ -137,13 +137,12 @@ public final class RetireCommand implements Callable<Integer> {
         throw running(", since " + resource.name() + " is in use");
       }
     }
-    if (job.state() == FoundJob.State.NOT_FOUND
-        && resources.stream().anyMatch(it -> it.use() == Use.IDLE)
-        && !force) {
+    Optional<Resource> idle = resources.stream().filter(it -> it.use() == Use.IDLE).findFirst();
+    if (job.state() == FoundJob.State.NOT_FOUND && idle.isPresent() && !force) {
       throw new CdcException(
           ErrorCode.LOCK_CONFLICT,
           "the source has %s, but no job has reported to %s. It may run elsewhere, and be between two tries. %s"
-              .formatted(resources.get(0).name(), file.control(), IF_SURE));
+              .formatted(idle.get().name(), file.control(), IF_SURE));
     }
     List<ControlChannel> places = new ArrayList<>(job.reading().found().keySet());
     var folder = new StateFiles(file.stateSettings().folder());
