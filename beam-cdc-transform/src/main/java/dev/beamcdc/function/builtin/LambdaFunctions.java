@@ -2,6 +2,7 @@ package dev.beamcdc.function.builtin;
 
 import static dev.beamcdc.function.Family.ARRAY;
 import static dev.beamcdc.function.Family.MAP;
+import static dev.beamcdc.function.Family.VARIANT;
 
 import dev.beamcdc.function.Accepts;
 import dev.beamcdc.function.BindException;
@@ -24,7 +25,15 @@ import org.jspecify.annotations.Nullable;
 
 @Section("Arrays, maps and rows")
 final class LambdaFunctions {
+  private static final DataType ELEMENTS = DataType.array(DataType.VARIANT);
+  private static final DataType MEMBERS = DataType.map(DataType.STRING, DataType.VARIANT);
+
   private LambdaFunctions() {}
+
+  /** Events without a schema bring their arrays and maps as VARIANTs. */
+  private static Term collection(Binding call, Term value, DataType ofVariant) {
+    return value.kind() == Kind.VARIANT ? call.cast(value, ofVariant) : value;
+  }
 
   @SqlFunction(
       name = "TRANSFORM",
@@ -33,18 +42,19 @@ final class LambdaFunctions {
       returns = "ARRAY of the value's type",
       description = "An array of the lambda's value for each element, including NULL elements.",
       examples = "TRANSFORM(ARRAY[1, NULL, 3], x -> x * 10) => [10,null,30]")
-  static Term transform(Binding call, @Accepts(ARRAY) Term array, Term lambda) {
-    return call.forEach(array, lambda);
+  static Term transform(Binding call, @Accepts({ARRAY, VARIANT}) Term array, Term lambda) {
+    return call.forEach(collection(call, array, ELEMENTS), lambda);
   }
 
   @SqlFunction(
       name = "FILTER",
       notation = Notation.WITH_LAMBDAS,
       usage = "FILTER(array, x -> condition)",
-      returns = "the same type",
+      returns = "ARRAY of the same elements",
       description = "The elements for which the condition is TRUE, in their order.",
       examples = "FILTER(ARRAY[5, NULL, -6, 7], x -> x > 0) => [5,7]")
-  static Term filter(Binding call, @Accepts(ARRAY) Term array, Term lambda) {
+  static Term filter(Binding call, @Accepts({ARRAY, VARIANT}) Term elements, Term lambda) {
+    Term array = collection(call, elements, ELEMENTS);
     Term verdicts = call.forEach(array, lambda);
     DataType verdict = verdicts.type().elementType();
     if (verdict.kind() != Kind.BOOLEAN && verdict.kind() != Kind.NULL) {
@@ -72,7 +82,8 @@ final class LambdaFunctions {
       description = "A map with the same keys, and the lambda's value for each.",
       examples =
           "TRANSFORM_VALUES(MAP['a', 1, 'b', 2], (k, v) -> k || v) => {\"a\":\"a1\",\"b\":\"b2\"}")
-  static Term transformValues(Binding call, @Accepts(MAP) Term map, Term lambda) {
+  static Term transformValues(Binding call, @Accepts({MAP, VARIANT}) Term entries, Term lambda) {
+    Term map = collection(call, entries, MEMBERS);
     Term values = call.forEach(map, lambda);
     return call.apply(
         ScalarKernel.ofValues(LambdaFunctions::withValues),

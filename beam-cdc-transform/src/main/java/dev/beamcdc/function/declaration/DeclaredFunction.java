@@ -6,6 +6,7 @@ import dev.beamcdc.function.FunctionDefinition;
 import dev.beamcdc.function.Notation;
 import dev.beamcdc.function.SqlFunction;
 import dev.beamcdc.function.Term;
+import dev.beamcdc.function.TermOperation;
 import dev.beamcdc.function.cast.Coercion;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -60,7 +61,11 @@ public record DeclaredFunction(String name, List<Signature> signatures)
       String given =
           arguments.stream()
               .limit(10)
-              .map(argument -> argument.type().toString())
+              .map(
+                  argument ->
+                      argument.operation() instanceof TermOperation.Lambda
+                          ? "lambda"
+                          : argument.type().toString())
               .collect(Collectors.joining(", "));
       throw new BindException(name + " does not take (" + given + "); write " + usages());
     }
