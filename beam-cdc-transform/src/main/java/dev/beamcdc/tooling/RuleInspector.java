@@ -1,21 +1,29 @@
 package dev.beamcdc.tooling;
 
 import dev.beamcdc.change.ChangeException;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.TransformRule;
 import dev.beamcdc.change.evolution.LenientMerge;
 import dev.beamcdc.change.explain.FlinkDifferences;
+import dev.beamcdc.change.rule.BoundRule;
 import dev.beamcdc.change.rule.CompiledRules;
+import dev.beamcdc.change.rule.TableRules;
+import dev.beamcdc.function.Term;
 import dev.beamcdc.syntax.Mistake;
 import dev.beamcdc.syntax.MistakeException;
+import dev.beamcdc.tooling.Probe.Destination;
+import dev.beamcdc.types.Field;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Answers what rules and routes would do to a table, without running them. */
 public final class RuleInspector {
@@ -37,6 +45,38 @@ public final class RuleInspector {
   /** Empty if the table is dropped. It throws as {@link #check} does. */
   public Optional<TableOutline> outline(TableId table, TableSchema schema) {
     return TableOutline.of(rules, table, schema);
+  }
+
+  /**
+   * Each rule's sink columns; none if the table is not written. It throws as {@link #check} does.
+   */
+  public List<Probe> sinkProbes(TableId table, TableSchema schema) {
+    if (compiled.outputSchema(table, schema).isEmpty()) {
+      return List.of();
+    }
+    List<Probe> probes = new ArrayList<>();
+    BiConsumer<Field, Term> add =
+        (column, term) ->
+            probes.add(
+                new Probe(column.name(), term, Destination.SINK, schema, rules.environment()));
+    Optional<TableRules> bound = compiled.bind(table, schema);
+    if (bound.isPresent()) {
+      for (BoundRule rule : bound.get().rules) {
+        rule.plan().outputs().forEach(column -> add.accept(column.field(), column.term()));
+      }
+    } else {
+      for (int i = 0; i < schema.columns().size(); i++) {
+        Field column = schema.columns().get(i);
+        add.accept(column, Term.input(i, column.type()));
+      }
+    }
+    return probes;
+  }
+
+  /** Whether the database takes only JSON in a column of text. */
+  public static boolean holdsJson(TableSchema schema, String column) {
+    return NativeType.of(schema, schema.indexOf(column)).stream()
+        .anyMatch(type -> type.name().equals("json") || type.name().equals("jsonb"));
   }
 
   /** The places in a rule where Flink CDC, or SQL, would give another result. */

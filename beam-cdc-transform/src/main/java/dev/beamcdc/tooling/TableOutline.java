@@ -1,5 +1,9 @@
 package dev.beamcdc.tooling;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
+import dev.beamcdc.change.ParsedMask;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
@@ -13,6 +17,7 @@ import dev.beamcdc.function.Environment;
 import dev.beamcdc.function.Term;
 import dev.beamcdc.function.ai.Models;
 import dev.beamcdc.plan.OutputColumn;
+import dev.beamcdc.syntax.SourceText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -28,11 +33,13 @@ import java.util.stream.Stream;
  * What rules do to one version of a table, found without running them.
  *
  * @param rules none if the table passes as it is
+ * @param masks by source column
  * @param origins for each output column, how each of the rules that have it makes it
  * @param exposures for each source column, the most that any rule lets out of it
  */
 public record TableOutline(
     List<TransformRule> rules,
+    Map<String, SourceText> masks,
     TableSchema output,
     List<List<Derivation>> origins,
     Map<String, Exposure> exposures,
@@ -41,10 +48,14 @@ public record TableOutline(
   /** How much of a source column reaches the sink, from least to most. */
   public enum Exposure {
     LEFT_OUT,
-    /** Every way from it to the sink leads through a hash function. */
+    /** Every way from it to the sink leads through a keyed function, or shows only its NULLs. */
+    MASKED,
+    /** Some way leads through a hash without a key, which guessing undoes. */
     HASHED,
     /** A function of it does, which may or may not hide it. */
     COMPUTED,
+    /** It does in another case, type or encoding, or as a part of a longer value. */
+    REFORMATTED,
     UNCHANGED
   }
 
@@ -72,15 +83,18 @@ public record TableOutline(
     }
     List<TransformRule> taking =
         compiled.rulesOf(table).stream().map(rules.transforms()::get).toList();
+    Map<String, ParsedMask> masks =
+        Maps.filterValues(compiled.policyOf(table, source).masks(), mask -> !mask.keepsValue());
     return compiled
         .bind(table, source)
-        .map(bound -> of(taking, bound, source, rules.environment()))
+        .map(bound -> of(taking, masks, bound, source, rules.environment()))
         .or(() -> compiled.outputSchema(table, source).map(TableOutline::unchanged));
   }
 
   private static TableOutline unchanged(TableSchema schema) {
     return new TableOutline(
         List.of(),
+        Map.of(),
         schema,
         schema.columnNames().stream()
             .map(name -> List.of(new Derivation(List.of(name), List.of())))
@@ -90,7 +104,11 @@ public record TableOutline(
   }
 
   private static TableOutline of(
-      List<TransformRule> taking, TableRules bound, TableSchema source, Environment environment) {
+      List<TransformRule> taking,
+      Map<String, ParsedMask> masks,
+      TableRules bound,
+      TableSchema source,
+      Environment environment) {
     Map<String, Exposure> exposures = exposures(source, Exposure.LEFT_OUT);
     List<List<Derivation>> origins = new ArrayList<>();
     for (int column = 0; column < bound.output.columns().size(); column++) {
@@ -103,12 +121,20 @@ public record TableOutline(
       }
       origins.add(List.copyOf(ways));
     }
+    // A constant mask reads nothing, but the sink still has the column.
+    masks.keySet().stream()
+        .filter(name -> bound.output.indexOf(name) >= 0)
+        .forEach(name -> exposures.replace(name, Exposure.LEFT_OUT, Exposure.MASKED));
     return new TableOutline(
         taking,
+        ImmutableMap.copyOf(Maps.transformValues(masks, mask -> mask.mask().with())),
         bound.output,
         origins,
         exposures,
-        bound.rules.stream().flatMap(rule -> remoteCalls(rule, environment)).distinct().toList());
+        bound.rules.stream()
+            .flatMap(rule -> remoteCalls(rule, masks, environment))
+            .distinct()
+            .toList());
   }
 
   private static Map<String, Exposure> exposures(TableSchema source, Exposure ofAll) {
@@ -121,26 +147,27 @@ public record TableOutline(
   private static Derivation derive(BoundRule rule, int column, Map<String, Exposure> exposures) {
     Term term = rule.column(column).term();
     TermTrace trace = TermTrace.of(term);
+    SetMultimap<Integer, Exposure> ways = Lineage.of(term);
     List<String> inputs = new ArrayList<>();
     for (int input : term.reads().stream().toArray()) {
       String name = rule.plan().input().field(input).name();
       inputs.add(name);
-      Exposure exposure =
-          trace.functions().isEmpty()
-              ? Exposure.UNCHANGED
-              : trace.unhashed().get(input) ? Exposure.COMPUTED : Exposure.HASHED;
+      Exposure exposure = ways.get(input).stream().max(Exposure::compareTo).orElse(Exposure.MASKED);
       exposures.computeIfPresent(name, (unused, old) -> Collections.max(List.of(old, exposure)));
     }
     return new Derivation(inputs, List.copyOf(trace.functions()));
   }
 
-  private static Stream<RemoteCall> remoteCalls(BoundRule rule, Environment environment) {
+  private static Stream<RemoteCall> remoteCalls(
+      BoundRule rule, Map<String, ParsedMask> masks, Environment environment) {
     Set<String> remote = new HashSet<>();
     Stream.concat(
             rule.plan().outputs().stream().map(OutputColumn::term),
             Stream.ofNullable(rule.plan().filter()))
         .forEach(term -> remote.addAll(TermTrace.of(term).remoteFunctions()));
-    return WrittenCall.in(rule.parsed().rule()).stream()
+    List<WrittenCall> calls = new ArrayList<>(WrittenCall.in(rule.parsed().rule()));
+    masks.forEach((column, mask) -> calls.addAll(WrittenCall.in(mask, column)));
+    return calls.stream()
         .filter(call -> remote.contains(call.function()))
         .map(
             call -> {

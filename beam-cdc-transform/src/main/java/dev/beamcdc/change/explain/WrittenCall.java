@@ -1,7 +1,9 @@
 package dev.beamcdc.change.explain;
 
 import com.google.common.collect.Maps;
+import dev.beamcdc.change.ParsedMask;
 import dev.beamcdc.change.TransformRule;
+import dev.beamcdc.plan.ColumnExpression;
 import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.syntax.ProjectionItem;
 import dev.beamcdc.syntax.SourceText;
@@ -40,6 +42,14 @@ public record WrittenCall(
     if (filter != null) {
       collect(filter, Syntax.expression(filter), false, Map.of(), calls);
     }
+    return calls;
+  }
+
+  /** All calls of a mask, in which {@code value} stands for this column. */
+  public static List<WrittenCall> in(ParsedMask mask, String column) {
+    List<WrittenCall> calls = new ArrayList<>();
+    Map<String, List<String>> value = Map.of(ColumnExpression.VALUE, List.of(column));
+    collect(mask.mask().with(), mask.expression(), false, value, calls);
     return calls;
   }
 
@@ -108,7 +118,7 @@ public record WrittenCall(
       return parameters.getOrDefault(parameter.name(), List.of()).stream();
     }
     return expression instanceof Expression.Identifier name
-        ? Stream.of(name.name())
+        ? parameters.getOrDefault(name.name(), List.of(name.name())).stream()
         : Stream.empty();
   }
 }

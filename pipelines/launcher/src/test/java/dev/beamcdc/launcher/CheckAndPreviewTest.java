@@ -66,7 +66,7 @@ class CheckAndPreviewTest {
 
     assertThat(
         outcome.out().lines().map(line -> line.strip().replaceAll(" +", " ")).toList(),
-        hasItems("unmasked a", "not hashed b", "hashed c", "left out d", "x STRING a"));
+        hasItems("unmasked a", "computed b", "hashed c", "left out d", "x STRING a"));
     assertThat(Files.exists(folder.resolve("out")), is(false));
   }
 

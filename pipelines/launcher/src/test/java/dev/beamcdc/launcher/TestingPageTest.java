@@ -31,6 +31,17 @@ class TestingPageTest {
   }
 
   @Test
+  void aHashWithoutAKeyIsPointedOut() throws IOException {
+    Files.copy(EXAMPLE.resolve("events.jsonl"), folder.resolve("events.jsonl"));
+    String hashing = Files.readString(Path.of(PIPELINE)).replace("FAKE('email', ", "MD5(");
+
+    String out =
+        Outcome.of("check", Files.writeString(folder.resolve("p.yaml"), hashing).toString()).out();
+
+    assertShown(out.substring(out.indexOf("This looks"), out.indexOf("\nIf these rules")));
+  }
+
+  @Test
   void theCasesPassUntilOneIsChanged() throws IOException {
     Path tests = EXAMPLE.resolve("tests.yaml");
     assertShown(Files.readString(tests));

@@ -3,6 +3,9 @@ package dev.beamcdc.launcher.inspect;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import dev.beamcdc.beam.connector.BrowsableSource;
+import dev.beamcdc.beam.connector.CatalogSource;
+import dev.beamcdc.beam.connector.ForeignKey;
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.Route;
 import dev.beamcdc.change.Rules;
@@ -15,6 +18,8 @@ import dev.beamcdc.launcher.config.UserJars;
 import dev.beamcdc.launcher.console.Console;
 import dev.beamcdc.launcher.console.Printer;
 import dev.beamcdc.launcher.console.Printer.Style;
+import dev.beamcdc.launcher.failure.UsageException;
+import dev.beamcdc.launcher.privacy.PrivacyCheck;
 import dev.beamcdc.launcher.run.CoverageNotes;
 import dev.beamcdc.syntax.Mistake;
 import dev.beamcdc.syntax.MistakeException;
@@ -24,8 +29,10 @@ import dev.beamcdc.tooling.TableOutline;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -44,6 +51,9 @@ public final class CheckCommand implements Callable<Integer> {
   private final Set<Mistake> notes = new LinkedHashSet<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
+  /** The tables that a job would write. */
+  private final Map<TableId, TableSchema> written = new LinkedHashMap<>();
+
   @Parameters(paramLabel = "FILE", description = "The pipeline file.")
   Path path = Path.of("");
 
@@ -52,6 +62,14 @@ public final class CheckCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "How many events to read of each file or partition (default: 10000).")
   int limit = SourceSample.DEFAULT_LIMIT;
+
+  @Option(
+      names = "--rows",
+      paramLabel = "N",
+      description =
+          "How many rows of each table to search for personal data (default: 100). With 0, only"
+              + " names count, and no row of a database is read.")
+  int rows = 100;
 
   @Option(names = "--sql", description = "Print only the inferred CREATE TABLE statements.")
   boolean sqlOnly;
@@ -71,15 +89,20 @@ public final class CheckCommand implements Callable<Integer> {
   }
 
   private int check() {
+    if (rows < 0) {
+      throw new UsageException("--rows must be at least 0");
+    }
     PipelineFile file =
         debugging.applyTo(PipelineFile.load(path, console.variables()).get()).checkedWithSink();
-    var source = new SourceSample(table -> true, 0);
+    var privacy = new PrivacyCheck(file.rules(), sqlOnly ? 0 : rows);
+    var source = new SourceSample(table -> true, 0, privacy::add);
     source.read(file, limit);
     var errors = new Printer(console.err(), console.variables(), printer.width(), false);
     if (sqlOnly) {
       printSql(source);
     } else {
       source.versions.keySet().forEach(table -> printTable(file.rules(), table, source));
+      printPrivacy(file, privacy);
       printNotes();
       if (!source.inferred.isEmpty()) {
         printer.line(
@@ -112,6 +135,7 @@ public final class CheckCommand implements Callable<Integer> {
       if (outline.isEmpty()) {
         printer.line("  It has no rule, and is dropped.");
       } else {
+        written.put(table, schema);
         new TableReport(printer, outline.get()).print(inspector.sinkTablesOf(table));
         for (TransformRule rule : outline.get().rules()) {
           notes.addAll(inspector.flinkDifferences(rule, schema));
@@ -122,6 +146,19 @@ public final class CheckCommand implements Callable<Integer> {
       problems.add(String.valueOf(e.getMessage()));
     }
     printer.line("");
+  }
+
+  private void printPrivacy(PipelineFile file, PrivacyCheck privacy) {
+    List<ForeignKey> keys = List.of();
+    if (file.source() instanceof CatalogSource catalog) {
+      keys = catalog.foreignKeys();
+      if (rows > 0 && catalog instanceof BrowsableSource database) {
+        for (String failure : new RowSampler(privacy, written).read(database, rows)) {
+          printer.line(Style.YELLOW, "Not all rows were searched for personal data: " + failure);
+        }
+      }
+    }
+    privacy.print(printer, written, keys);
   }
 
   private void printNotes() {

@@ -22,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
@@ -42,11 +43,18 @@ final class SourceSample implements BrowsableSource.Visitor {
   private final Predicate<TableId> wanted;
   private final int changesPerTable;
   private final Map<TableId, Integer> seen = new HashMap<>();
+  private final Consumer<ChangeBatch> listener;
   private long malformed;
   private String firstCause = "";
   private boolean complete = true;
 
   SourceSample(Predicate<TableId> wanted, int changesPerTable) {
+    this(wanted, changesPerTable, batch -> {});
+  }
+
+  /** The listener gets every batch that is read. */
+  SourceSample(Predicate<TableId> wanted, int changesPerTable, Consumer<ChangeBatch> listener) {
+    this.listener = listener;
     this.wanted = wanted;
     this.changesPerTable = changesPerTable;
   }
@@ -84,6 +92,7 @@ final class SourceSample implements BrowsableSource.Visitor {
     }
     if (!batch.schema().columns().isEmpty()) {
       versions.computeIfAbsent(table, unused -> new LinkedHashSet<>()).add(batch.schema());
+      listener.accept(batch);
     }
     if (hasInferredTypes) {
       inferred.add(table);

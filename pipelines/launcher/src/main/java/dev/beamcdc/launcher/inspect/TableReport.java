@@ -17,14 +17,16 @@ import dev.beamcdc.tooling.TableOutline.Exposure;
 import dev.beamcdc.tooling.TableOutline.RemoteCall;
 import dev.beamcdc.types.Field;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Set;
 
 /** What {@code check} shows of one table. */
 record TableReport(Printer printer, TableOutline outline) {
   private static final int LABEL_WIDTH = 14;
 
   void print(List<TableId> targets) {
-    if (outline.rules().isEmpty()) {
+    outline.masks().forEach((column, mask) -> text("mask", column + " with " + mask));
+    if (outline.rules().isEmpty() && outline.masks().isEmpty()) {
       printItems(Style.PLAIN, "rule", List.of("none: it passes unchanged"));
     }
     outline.rules().forEach(this::rule);
@@ -38,8 +40,9 @@ record TableReport(Printer printer, TableOutline outline) {
             : key);
     printItems(Style.PLAIN, "partitions", outline.output().partitionKeys());
     exposure(Style.YELLOW, "unmasked", Exposure.UNCHANGED);
-    exposure(Style.YELLOW, "not hashed", Exposure.COMPUTED);
-    exposure(Style.GREEN, "hashed", Exposure.HASHED);
+    exposure(Style.YELLOW, "computed", Exposure.REFORMATTED, Exposure.COMPUTED);
+    exposure(Style.YELLOW, "hashed", Exposure.HASHED);
+    exposure(Style.GREEN, "masked", Exposure.MASKED);
     exposure(Style.GREEN, "left out", Exposure.LEFT_OUT);
     outline.remoteCalls().forEach(this::call);
     printer.line("");
@@ -56,25 +59,25 @@ record TableReport(Printer printer, TableOutline outline) {
   private void rule(TransformRule rule) {
     SourceText pattern = rule.sourceTable();
     printItems(Style.PLAIN, "rule", List.of(pattern + " (line " + pattern.firstLine() + ")"));
-    text("projection", rule.projection());
-    text("filter", rule.filter());
+    text("projection", Objects.toString(rule.projection(), ""));
+    text("filter", Objects.toString(rule.filter(), ""));
     if (rule.softDelete()) {
       printItems(Style.PLAIN, "deletes", List.of("are written as rows (SOFT_DELETE)"));
     }
   }
 
-  private void text(String label, @Nullable SourceText source) {
-    if (source != null) {
-      String oneLine = source.toString().lines().map(String::strip).collect(joining(" "));
+  private void text(String label, String text) {
+    if (!text.isEmpty()) {
+      String oneLine = text.lines().map(String::strip).collect(joining(" "));
       printItems(Style.PLAIN, label, Splitter.on(", ").splitToList(oneLine));
     }
   }
 
-  private void exposure(Style style, String label, Exposure exposure) {
+  private void exposure(Style style, String label, Exposure... exposures) {
     printItems(
         style,
         label,
-        List.copyOf(Maps.filterValues(outline.exposures(), exposure::equals).keySet()));
+        List.copyOf(Maps.filterValues(outline.exposures(), Set.of(exposures)::contains).keySet()));
   }
 
   private void call(RemoteCall call) {
