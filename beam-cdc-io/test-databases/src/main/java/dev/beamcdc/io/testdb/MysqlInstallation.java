@@ -45,10 +45,18 @@ final class MysqlInstallation implements Installation {
   public List<String> prepare(ServerFolder folder, int port, @Nullable DatabaseServer primary)
       throws IOException {
     String data = "--datadir=" + folder.path().resolve("data");
+    // A server that starts removes the temporary tables in its folder, which crashes their owner.
+    String temporary = "--tmpdir=" + folder.path();
     List<String> command = new ArrayList<>();
     if (fetched == null) {
       String logSize = "--innodb-log-file-size=32M";
-      folder.run(program("mariadb-install-db"), "--no-defaults", data, logSize, "--skip-test-db");
+      folder.run(
+          program("mariadb-install-db"),
+          "--no-defaults",
+          data,
+          temporary,
+          logSize,
+          "--skip-test-db");
       command.addAll(List.of(program("mariadbd"), "--no-defaults", logSize, "--log-slave-updates"));
     } else {
       folder.run("cp", "-R", Path.of(fetched, "data").toString(), "data");
@@ -72,6 +80,7 @@ final class MysqlInstallation implements Installation {
     command.addAll(
         List.of(
             data,
+            temporary,
             "--init-file=" + user,
             "--port=" + port,
             "--bind-address=" + HOST,
