@@ -15,6 +15,7 @@ import dev.beamcdc.change.KeyDerivation;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.RulesYaml;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.TransformRule;
 import dev.beamcdc.change.codec.ByteReader;
 import dev.beamcdc.change.codec.ByteWriter;
@@ -23,8 +24,13 @@ import dev.beamcdc.change.rule.CompiledRules;
 import dev.beamcdc.change.rule.RuleFingerprint;
 import dev.beamcdc.eval.RuleRun;
 import dev.beamcdc.syntax.MistakeException;
+import dev.beamcdc.syntax.SourceText;
+import dev.beamcdc.syntax.Syntax;
 import dev.beamcdc.syntax.yaml.Variables;
 import dev.beamcdc.syntax.yaml.YamlFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -127,6 +133,27 @@ class MaskKeyTest {
     assertEquals(
         RuleFingerprint.of(Rules.of(RULES.transforms().get(2)), items, List.of()),
         RuleFingerprint.of(second, items, List.of()));
+  }
+
+  @Test
+  void theManualsFirstRulesFitTheirTables() throws IOException {
+    String page = Files.readString(Path.of("../docs/masking.md"));
+    int start = page.indexOf("```yaml\n") + "```yaml\n".length();
+    String yaml = page.substring(start, page.indexOf("```", start));
+    var variables = new Variables(Map.of("MASK_KEY", KEY));
+    var rules = CompiledRules.of(YamlFile.read("page", yaml, variables, RulesYaml::readComplete));
+    Map.of(
+            "customers",
+            "id INT, name STRING, email STRING, tax_number VARCHAR(20), born DATE, country STRING",
+            "orders",
+            "id INT, customer_id BIGINT, card STRING")
+        .forEach(
+            (table, columns) -> {
+              var schema = TableSchema.of(Syntax.schema(SourceText.of("schema", columns)));
+              assertEquals(
+                  schema.columns(),
+                  rules.outputSchema(TableId.of("shop", table), schema).orElseThrow().columns());
+            });
   }
 
   /** Ledgers and checkpoints hold these bytes. */

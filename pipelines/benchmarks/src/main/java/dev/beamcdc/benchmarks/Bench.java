@@ -20,7 +20,13 @@ import picocli.CommandLine.ScopeType;
 /** The {@code bin/bench} command. */
 @Command(
     name = "bin/bench",
-    subcommands = {PythonCost.class, Pipelines.class, Scale.class, Snapshot.class},
+    subcommands = {
+      PythonCost.class,
+      MaskingCost.class,
+      Pipelines.class,
+      Scale.class,
+      Snapshot.class
+    },
     description = "Checks that the contenders agree, measures them, and writes target/bench.json.")
 public final class Bench implements Callable<Integer> {
   private static final Path JSON = Path.of("target", "bench.json");
@@ -88,13 +94,16 @@ public final class Bench implements Callable<Integer> {
     var scale = new Scale();
     var snapshot = new Snapshot();
     var python = new PythonCost();
+    var masking = new MaskingCost();
     page = results;
     python.page = results;
+    masking.page = results;
     pipelines.page = results;
     scale.page = results;
     snapshot.page = results;
     call();
     python.call();
+    masking.call();
     pipelines.call();
     snapshot.call();
     return scale.call();
