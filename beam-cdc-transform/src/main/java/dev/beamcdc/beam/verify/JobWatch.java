@@ -1,5 +1,6 @@
 package dev.beamcdc.beam.verify;
 
+import com.google.common.base.Suppliers;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.beam.control.TableStatus;
@@ -86,11 +87,18 @@ record JobWatch(
   }
 
   /** Gives up on each table with a source table that the job is not streaming through the rules. */
-  void check(List<TableCheck> tables, Rules rules) {
+  void check(List<TableCheck> tables, Rules rules, SourceTables source) {
     JobStatus status = status().orElse(null);
     if (status == null) {
       return;
     }
+    Supplier<Map<TableId, TableSchema>> schemasNow =
+        Suppliers.memoize(
+            () -> {
+              try (var connection = source.connect()) {
+                return connection.tables();
+              }
+            });
     Map<TableId, TableStatus> known = new HashMap<>();
     status.tables().forEach(table -> known.put(table.table(), table));
     TableCheck.forEach(
@@ -102,17 +110,25 @@ record JobWatch(
               // Stopped or not, it has never had this file's rules for the table.
               throw new UnverifiableException("the job does not follow " + shard.source());
             }
-            requireRules(own, shard.input(), rules);
+            // In this order, since the digest depends on columns that a load may have yet to see.
             requireStreaming(own);
+            requireRules(own, shard.input(), rules, schemasNow);
           }
         });
   }
 
   /** A repair by other rules could write what the job's hide, and no load would undo it. */
-  private static void requireRules(TableStatus status, TableSchema source, Rules rules) {
+  private static void requireRules(
+      TableStatus status,
+      TableSchema source,
+      Rules rules,
+      Supplier<Map<TableId, TableSchema>> schemasNow) {
     int digest =
         TableStatus.digestOf(RuleFingerprint.of(rules, status.table(), source.columnNames()));
     if (status.rules().orElse(digest) != digest) {
+      if (!source.equals(schemasNow.get().get(status.table()))) {
+        throw UnverifiableException.altered();
+      }
       throw new UnverifiableException(
           "the job was started with another rule, mask, route or function for %s; start it with these, or verify with those"
               .formatted(status.table()));

@@ -161,7 +161,7 @@ public final class Verification {
       if (tables.stream().anyMatch(TableCheck::isVerifiable)) {
         watch.await(this::sourceTime);
       }
-      watch.check(tables, rules);
+      watch.check(tables, rules, source);
       inSink(tables, TableCheck::start);
       List<TableCheck> verifiable = tables.stream().filter(TableCheck::isVerifiable).toList();
       if (!verifiable.isEmpty()) {
@@ -222,7 +222,7 @@ public final class Verification {
     scanner.readSource(tables);
     TableCheck.forEach(tables, TableCheck::noteRefusals);
     boolean caughtUp = watch.await(this::sourceTime);
-    watch.check(tables, rules);
+    watch.check(tables, rules, source);
     boolean isBehind = !caughtUp && source.followsLog();
     inSink(tables, (table, connection) -> table.judge(connection, isBehind, progress));
     return caughtUp;

@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,6 +49,10 @@ class VerifyWaitingTest {
   }
 
   private void report(Phase phase) {
+    report(phase, OptionalInt.empty());
+  }
+
+  private void report(Phase phase, OptionalInt rules) {
     var table =
         new TableStatus(
             TableId.of(copy.source.name(), "public", "t"),
@@ -55,7 +60,8 @@ class VerifyWaitingTest {
             Optional.empty(),
             0,
             OptionalLong.empty(),
-            0);
+            0,
+            rules);
     job.publish(
         new JobStatus(
             Instant.now(),
@@ -83,7 +89,8 @@ class VerifyWaitingTest {
     assertThat(copy.tryToVerify("--repair").err(), containsString("no job has reported"));
     report(Phase.STALE);
     assertThat(copy.verify(1), containsString("t is stale"));
-    report(Phase.LOADING);
+    // A table that the job has yet to read has no columns in its digest.
+    report(Phase.LOADING, OptionalInt.of(0));
     assertThat(copy.verify(1, "--wait=1"), containsString("t is being loaded"));
   }
 
