@@ -20,6 +20,11 @@ public interface CatalogSource {
   /** Asks the database for the captured tables as they are now. It changes nothing there. */
   Map<TableId, TableSchema> tables();
 
+  /** Asks the database for the triggers of those tables. It may give others too. */
+  default SourceTriggers triggers() {
+    return SourceTriggers.NONE;
+  }
+
   /** Asks the database for the foreign keys between the captured tables. */
   default List<ForeignKey> foreignKeys() {
     return List.of();

@@ -54,7 +54,9 @@ public final class LedgerTable {
     CREATED,
     /** Someone dropped an earlier table of this name, whose rows are lost. */
     REMADE,
-    ADOPTED
+    ADOPTED,
+    /** Adopted, and found to have triggers of its source. */
+    DUMPED
   }
 
   private final Start start;
@@ -100,7 +102,16 @@ public final class LedgerTable {
   }
 
   public boolean isAdopted() {
-    return start == Start.ADOPTED;
+    return start == Start.ADOPTED || start == Start.DUMPED;
+  }
+
+  public boolean hasDumpedTriggers() {
+    return start == Start.DUMPED;
+  }
+
+  /** This adopted table, known to have triggers that came with a dump of its source. */
+  public LedgerTable withDumpedTriggers() {
+    return new LedgerTable(policy, history, sources, versions, hasRandomNames, Start.DUMPED);
   }
 
   /** Whether some source table's load has started and not ended. */

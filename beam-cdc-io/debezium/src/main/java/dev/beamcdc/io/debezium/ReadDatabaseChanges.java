@@ -9,6 +9,7 @@ import dev.beamcdc.beam.connector.BrowsableSource;
 import dev.beamcdc.beam.connector.ForeignKey;
 import dev.beamcdc.beam.connector.InspectableSink;
 import dev.beamcdc.beam.connector.LiveSource;
+import dev.beamcdc.beam.connector.SourceTriggers;
 import dev.beamcdc.beam.control.ControlChannel;
 import dev.beamcdc.beam.control.ControlChannels;
 import dev.beamcdc.beam.control.ControlledSource;
@@ -330,6 +331,16 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
       return database.foreignKeys(captured).stream()
           .filter(key -> captured.contains(key.table()) && captured.contains(key.parent()))
           .toList();
+    } catch (SQLException e) {
+      throw CaptureException.of(settings, e);
+    }
+  }
+
+  @Override
+  public SourceTriggers triggers() {
+    Set<TableId> captured = tables().keySet();
+    try (SourceDatabase database = SourceDatabases.connect(settings)) {
+      return database.triggers(captured);
     } catch (SQLException e) {
       throw CaptureException.of(settings, e);
     }

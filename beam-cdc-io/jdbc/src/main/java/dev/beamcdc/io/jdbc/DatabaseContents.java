@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.beamcdc.beam.connector.OutageException;
 import dev.beamcdc.beam.connector.SinkContents;
 import dev.beamcdc.change.ChangeException;
+import dev.beamcdc.change.TableId;
+import java.io.File;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -15,18 +17,33 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Reads from the database's catalog and the ledger which loads it lacks. */
+/** Reads from the database's catalog and the ledger which loads and rows it lacks. */
 record DatabaseContents(Endpoint endpoint) implements SinkContents {
   /** The source asks again soon, so there is no need to sit out an outage. */
   private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(5);
 
   @Override
   public List<Load> missing(List<Load> loads) {
-    if (loads.isEmpty()) {
-      return List.of();
-    }
+    return loads.isEmpty() ? List.of() : ask(connection -> missing(connection, loads));
+  }
+
+  Map<TableId, Long> waitingRows() {
+    String url = endpoint.url();
+    // Connecting would create SQLite's file.
+    return url.startsWith(Endpoint.SQLITE)
+            && !url.startsWith(Endpoint.SQLITE + "file:")
+            && !new File(url.substring(Endpoint.SQLITE.length()).replaceFirst("\\?.*", "")).exists()
+        ? Map.of()
+        : ask(Ledger::countWaiting);
+  }
+
+  private interface Question<T> {
+    T ask(TargetConnection connection) throws SQLException;
+  }
+
+  private <T> T ask(Question<T> question) {
     try (var connection = new TargetConnection(endpoint, RETRY_TIMEOUT)) {
-      return connection.transact(() -> missing(connection, loads));
+      return connection.transact(() -> question.ask(connection));
     } catch (TransactionException e) {
       String message = endpoint + ": " + e.getMessage();
       throw e.code().isTransient()

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.ValueException;
 import java.sql.Connection;
@@ -57,7 +58,10 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
 
   /** What a table has besides its columns and its primary key. */
   TableConstraints constraints(
-      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      TargetConnection connection,
+      List<String> place,
+      LedgerTable table,
+      SinkSettings.ExistingTables existing)
       throws SQLException;
 
   /** The columns that an INSERT must give a value. */

@@ -34,8 +34,7 @@ public final class JdbcSinkFactory implements SinkFactory {
               seconds -> Duration.ofSeconds(seconds.integer(1, MAX_SECONDS)))
           .withDefault(SinkSettings.DEFAULT.retryTimeout());
 
-  private static final ConfigOption<Boolean> FIRE_TRIGGERS =
-      ConfigOption.flag("fire-triggers").withDefault(false);
+  private static final ConfigOption<Boolean> FIRE_TRIGGERS = ConfigOption.flag("fire-triggers");
 
   @Override
   public String type() {
@@ -64,8 +63,8 @@ public final class JdbcSinkFactory implements SinkFactory {
         JdbcChanges.write(resolve(URL.get(block), options.folder()))
             .withSchemaChanges(options.schemaChanges())
             .withDeleteRetention(DELETE_RETENTION.get(block))
-            .withRetryTimeout(RETRY_TIMEOUT.get(block))
-            .withTriggersFiring(FIRE_TRIGGERS.get(block));
+            .withRetryTimeout(RETRY_TIMEOUT.get(block));
+    write = FIRE_TRIGGERS.find(block).map(write::withTriggersFiring).orElse(write);
     write = USERNAME.find(block).map(write::withUsername).orElse(write);
     write = PASSWORD.find(block).map(write::withPassword).orElse(write);
     return options.badRecordErrorHandler().map(write::withBadRecordErrorHandler).orElse(write);

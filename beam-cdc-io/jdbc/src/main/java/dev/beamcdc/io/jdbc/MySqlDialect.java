@@ -11,6 +11,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
+import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.io.jdbc.TargetColumn.TypeClass;
 import dev.beamcdc.io.sql.DatabaseTypes;
 import dev.beamcdc.io.sql.SqlType;
@@ -67,7 +68,13 @@ final class MySqlDialect implements Dialect {
               1366,
               new SqlError(
                   INVALID_VALUE, "a value does not suit its column's type or character set")),
+          Map.entry(1553, SqlError.IN_USE),
+          Map.entry(1828, SqlError.IN_USE),
+          Map.entry(1829, SqlError.IN_USE),
+          Map.entry(1832, SqlError.IN_USE),
+          Map.entry(1833, SqlError.IN_USE),
           Map.entry(1927, STOPPING),
+          Map.entry(3780, SqlError.IN_USE),
           Map.entry(3159, new SqlError(ACCESS_DENIED, "the server requires TLS")),
           Map.entry(4031, new SqlError(SERVER_UNAVAILABLE, "the server ended an idle session")),
           Map.entry(3819, new SqlError(CONSTRAINT_VIOLATION, "a constraint forbids the row")));
@@ -77,6 +84,7 @@ final class MySqlDialect implements Dialect {
     System.getProperties().putIfAbsent("mariadb.logging.disable", "true");
   }
 
+  private final MySqlConstraints constraints = new MySqlConstraints();
   private boolean isMariaDb;
   private long packetBytes;
   private String database = "";
@@ -161,9 +169,12 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public TableConstraints constraints(
-      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      TargetConnection connection,
+      List<String> place,
+      LedgerTable table,
+      SinkSettings.ExistingTables existing)
       throws SQLException {
-    return MySqlConstraints.read(connection, place.get(0), triggers);
+    return constraints.read(connection, place, table, existing);
   }
 
   @Override

@@ -6,7 +6,6 @@ import static dev.beamcdc.error.ErrorCode.INVALID_SETTING;
 import static dev.beamcdc.error.ErrorCode.INVALID_VALUE;
 import static dev.beamcdc.error.ErrorCode.IO_ERROR;
 import static dev.beamcdc.error.ErrorCode.NOT_FOUND;
-import static dev.beamcdc.error.ErrorCode.REQUEST_REFUSED;
 import static dev.beamcdc.error.ErrorCode.SERVER_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -15,6 +14,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.io.sql.DatabaseTypes;
 import dev.beamcdc.types.DataType;
@@ -41,6 +41,10 @@ final class PostgresDialect implements Dialect {
   /** Unique violation, duplicate schema and unknown schema. */
   private static final Set<String> LOST_SCHEMA_RACE = Set.of("23505", "42P06", "3F000");
 
+  /** The errors whose detail names objects and no value, by their state and the server's file. */
+  private static final Set<String> NAMES_DEPENDENTS =
+      Set.of("0A000 tablecmds.c", "2BP01 dependency.c");
+
   private static final int NAME_BYTES = 63;
   private static final long ROW_BYTES = 500_000_000;
   private static final Map<String, SqlError> ERRORS =
@@ -55,10 +59,8 @@ final class PostgresDialect implements Dialect {
               new SqlError(
                   ErrorCode.DUPLICATE_KEY,
                   "another row conflicts with it in an exclusion constraint")),
-          Map.entry(
-              "2B", new SqlError(REQUEST_REFUSED, "a view or another object depends on the table")),
-          Map.entry(
-              "0A", new SqlError(REQUEST_REFUSED, "a view or another object prevents the change")),
+          Map.entry("2B", SqlError.IN_USE),
+          Map.entry("0A", SqlError.IN_USE),
           Map.entry("25P03", new SqlError(SERVER_UNAVAILABLE, "the server ended an idle session")),
           Map.entry(
               "28000",
@@ -128,6 +130,10 @@ final class PostgresDialect implements Dialect {
     if (server != null) {
       detail += server.getColumn() == null ? "" : ", column '" + server.getColumn() + "'";
       detail += server.getConstraint() == null ? "" : ", constraint " + server.getConstraint();
+      if (server.getDetail() != null
+          && NAMES_DEPENDENTS.contains(server.getSQLState() + " " + server.getFile())) {
+        detail += ", " + server.getDetail().replace("\n", ", ");
+      }
     }
     return tlsError(first).orElseGet(() -> SqlError.of(first, ERRORS)).withDetail(detail);
   }
@@ -192,9 +198,12 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public TableConstraints constraints(
-      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      TargetConnection connection,
+      List<String> place,
+      LedgerTable table,
+      SinkSettings.ExistingTables existing)
       throws SQLException {
-    return PostgresConstraints.read(connection, quote(place), triggers);
+    return PostgresConstraints.read(connection, place, table, existing);
   }
 
   @Override
@@ -204,6 +213,7 @@ final class PostgresDialect implements Dialect {
         """
         SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0
           AND attnotnull AND NOT atthasdef AND attidentity = '' AND NOT attisdropped
+          AND (SELECT typdefault IS NULL FROM pg_type WHERE oid = atttypid)
         """,
         row -> row.getString(1),
         quote(place));
@@ -333,7 +343,10 @@ final class PostgresDialect implements Dialect {
                 : from.kind().isBinary()
                     ? "translate(encode(" + name + ", 'base64'), chr(10), '')"
                     : "to_json(" + name + ") #>> '{}'";
-    connection.execute(
+    PostgresViews.alterUnder(
+        connection,
+        table,
+        column.name(),
         "ALTER TABLE %s ALTER %s DROP DEFAULT, ALTER %s TYPE %s USING %s"
             .formatted(table, name, name, sqlType, value));
   }

@@ -119,6 +119,8 @@ final class PostgresEnum {
         if (old != null
             && present.contains(old)
             && !present.contains(label.text())
+            // The name has been given to another label since.
+            && !texts().contains(old)
             && !findsRows()) {
           present.add(label.text());
           connection.execute(

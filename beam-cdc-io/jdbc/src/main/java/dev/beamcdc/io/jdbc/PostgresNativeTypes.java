@@ -139,7 +139,12 @@ final class PostgresNativeTypes implements NativeTypes {
     // A generated column takes no USING.
     return connection
         .tryToAlter(
-            () -> connection.execute(column.isWritable() ? alter + " USING " + value : alter))
+            () ->
+                PostgresViews.alterUnder(
+                    connection,
+                    table,
+                    column.name(),
+                    column.isWritable() ? alter + " USING " + value : alter))
         .isEmpty();
   }
 

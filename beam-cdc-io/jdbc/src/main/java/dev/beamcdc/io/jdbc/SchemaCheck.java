@@ -3,6 +3,7 @@ package dev.beamcdc.io.jdbc;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
+import dev.beamcdc.beam.connector.CheckedSink;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.error.CdcException;
@@ -27,7 +28,7 @@ final class SchemaCheck {
 
   private SchemaCheck() {}
 
-  /** As {@link InspectableSink#checkTables}. The job itself deals with a database that is out. */
+  /** As {@link CheckedSink#checkTables}. The job itself deals with a database that is out. */
   static void beforeLaunch(
       Endpoint endpoint, SinkSettings settings, Map<TableId, Set<String>> columns) {
     if (endpoint.url().startsWith(Endpoint.SQLITE)) {
@@ -72,14 +73,19 @@ final class SchemaCheck {
       String name = String.join(".", place);
       Optional<Ledger.Header> known =
           hasLedger ? new Ledger(connection, place).header() : Optional.empty();
-      boolean isAdopted = known.map(it -> LedgerTable.decode(it.state()).isAdopted()).orElse(true);
-      if (isAdopted) {
-        dialect
-            .constraints(connection, place, TableConstraints.Triggers.of(true, settings))
-            .problems()
-            .forEach(problem -> problems.put(problem, name));
+      LedgerTable state =
+          known
+              .map(it -> LedgerTable.decode(it.state()))
+              .orElseGet(() -> LedgerTable.adopted(table.getKey(), settings.policy()));
+      if (!state.isAdopted()) {
+        continue;
       }
-      if (known.isEmpty() && !settings.firesTriggers()) {
+      TableConstraints constraints = TableConstraints.of(connection, place, state, settings);
+      constraints.problems().forEach(problem -> problems.put(problem, name));
+      // A trigger may fill the column.
+      if (known.isEmpty()
+          && constraints.triggers() != TableConstraints.Triggers.FIRE
+          && !Boolean.TRUE.equals(settings.existing().firesTriggers())) {
         for (String required : dialect.requiredColumns(connection, place)) {
           if (table.getValue().stream().noneMatch(required::equalsIgnoreCase)) {
             problems.put(

@@ -43,6 +43,10 @@ record SqlError(ErrorCode code, String message) {
       new SqlError(NOT_FOUND, "the database that the URL names does not exist");
   static final SqlError ALTERED =
       new SqlError(TABLE_CHANGED, "a table or column is gone, or was changed by someone else");
+  static final SqlError IN_USE =
+      new SqlError(
+          REQUEST_REFUSED,
+          "a view, a foreign key or another object keeps the table from following its source; drop that object, start the job again, and create it anew once the table has changed");
   static final SqlError UNTRUSTED =
       new SqlError(
           ACCESS_DENIED,

@@ -10,6 +10,7 @@ import static dev.beamcdc.error.ErrorCode.REQUEST_REFUSED;
 import static java.util.stream.Collectors.joining;
 
 import dev.beamcdc.change.ChangeException;
+import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.io.jdbc.TargetColumn.TypeClass;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
@@ -118,11 +119,18 @@ final class SqliteDialect implements Dialect {
   /** SQLite checks foreign keys only if the URL asks it to, and is no source of dumps. */
   @Override
   public TableConstraints constraints(
-      TargetConnection connection, List<String> place, TableConstraints.Triggers triggers)
+      TargetConnection connection,
+      List<String> place,
+      LedgerTable table,
+      SinkSettings.ExistingTables existing)
       throws SQLException {
     String unique = "SELECT 1 FROM pragma_index_list(?) WHERE `unique` AND origin <> 'pk'";
     return new TableConstraints(
-        !connection.query(unique, row -> 1, place.get(0)).isEmpty(), false, List.of(), List.of());
+        !connection.query(unique, row -> 1, place.get(0)).isEmpty(),
+        TableConstraints.Triggers.NONE,
+        false,
+        List.of(),
+        List.of());
   }
 
   /** None, since SQLite could not {@link #allowNulls} in them. */

@@ -38,7 +38,8 @@ final class Sweep {
   }
 
   /** Takes one step, and gives what remains. The pass counts the entries that it has put off. */
-  Optional<LedgerPass> step(LedgerPass pass, long now) throws SQLException {
+  Optional<LedgerPass> step(LedgerPass pass, TableConstraints constraints, long now)
+      throws SQLException {
     List<RowCount> putOff = new ArrayList<>();
     ClearedPage page =
         ClearedPage.next(
@@ -48,7 +49,8 @@ final class Sweep {
             entry -> table.isKeyless() ? clearEqualRows(entry, putOff) : entry.clear());
     ledger.update(page.changed(), now);
     if (!table.isKeyless()) {
-      new WaitingRows(connection, ledger, table, target, now).write(page.changed(), false);
+      new WaitingRows(connection, ledger, table, target, constraints, now)
+          .write(page.changed(), false);
     }
     LedgerPass done = pass.plus(page.entries().keySet(), putOff.size(), 0);
     if (!page.isLast()) {

@@ -1,5 +1,6 @@
 package dev.beamcdc.io.jdbc;
 
+import dev.beamcdc.beam.connector.SourceTriggers;
 import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.error.ErrorCode;
 import java.sql.SQLException;
@@ -9,32 +10,47 @@ import java.util.List;
  * What a table has that could refuse a row, or act on it, because changes arrive in any order.
  *
  * @param hasUniqueIndex whether it has one besides its primary key, or an exclusion constraint
+ * @param cascades whether the sink's deletes change the rows of other tables
  * @param setUp the statements that a transaction runs before it writes the table
  * @param problems why the sink cannot keep the table right, each with its remedy
  */
 record TableConstraints(
-    boolean hasUniqueIndex, boolean skipsTriggers, List<String> setUp, List<String> problems) {
+    boolean hasUniqueIndex,
+    Triggers triggers,
+    boolean cascades,
+    List<String> setUp,
+    List<String> problems) {
+
   /** What becomes of a table's triggers. */
   enum Triggers {
-    /** The table may be from a dump, so they have fired at the source and must not again. */
+    NONE,
+    /** They are from a dump, so they have fired at the source and must not again. */
     SKIP,
-    /** The user has asked for them. */
-    FIRE,
-    /**
-     * They were added to a table of the sink's, so they are the user's own, and nothing is refused.
-     */
-    OWN;
+    FIRE;
 
-    static Triggers of(boolean isAdopted, SinkSettings settings) {
-      return !isAdopted ? OWN : settings.firesTriggers() ? FIRE : SKIP;
+    static Triggers of(
+        String vendor,
+        List<SourceTriggers.Trigger> found,
+        LedgerTable table,
+        SinkSettings.ExistingTables existing) {
+      if (found.isEmpty()) {
+        return NONE;
+      }
+      Boolean asked = existing.firesTriggers();
+      boolean areCopies =
+          asked != null
+              ? !asked
+              : table.hasDumpedTriggers()
+                  || found.stream()
+                      .anyMatch(it -> existing.sourceTriggers().mayInclude(vendor, it));
+      return table.isAdopted() && areCopies ? SKIP : FIRE;
     }
   }
 
   static TableConstraints of(
       TargetConnection connection, List<String> place, LedgerTable table, SinkSettings settings)
       throws SQLException {
-    return connection.dialect.constraints(
-        connection, place, Triggers.of(table.isAdopted(), settings));
+    return connection.dialect.constraints(connection, place, table, settings.existing());
   }
 
   /** Prepares the current transaction for writing the table. */

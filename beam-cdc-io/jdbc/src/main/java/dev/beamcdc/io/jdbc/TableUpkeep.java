@@ -114,7 +114,7 @@ final class TableUpkeep {
   }
 
   private boolean stepAlone(List<ChangeBatch> batches, long now) throws SQLException {
-    Ledger.Header header = renameColumns(currentHeader(now), now);
+    Ledger.Header header = notingDumpedTriggers(renameColumns(currentHeader(now), now));
     LedgerTable stored = decode(header.state());
     if (header.unfinished() != null && !header.isSweeping()) {
       advance(header, now);
@@ -155,14 +155,15 @@ final class TableUpkeep {
       ledger.store(header);
     }
     LedgerTable table = decode(header.state());
-    TableConstraints.of(connection, place, table, settings).prepare(connection);
+    TableConstraints constraints = TableConstraints.of(connection, place, table, settings);
+    constraints.prepare(connection);
     LedgerPass pass = LedgerPass.parse(requireNonNull(header.unfinished()));
     Optional<LedgerPass> rest =
         switch (pass.task()) {
           case MOVE -> new Rekeying(connection, place, ledger, table).step(pass, now);
-          case SWEEP -> new Sweep(connection, place, ledger, table).step(pass, now);
+          case SWEEP -> new Sweep(connection, place, ledger, table).step(pass, constraints, now);
           case COUNT, CLEAR, REFILL ->
-              new Truncation(connection, place, ledger, table).step(pass, now);
+              new Truncation(connection, place, ledger, table).step(pass, constraints, now);
         };
     ledger.store(
         new Ledger.Header(
@@ -174,7 +175,8 @@ final class TableUpkeep {
       throws SQLException {
     TableConstraints constraints = TableConstraints.of(connection, place, stored, settings);
     constraints.prepare(connection);
-    if (constraints.skipsTriggers() && stored.sourceTables().isEmpty()) {
+    if (constraints.triggers() == TableConstraints.Triggers.SKIP
+        && stored.sourceTables().isEmpty()) {
       LOG.warn(
           "table {}: its triggers will not fire for copied rows; set fire-triggers if they should",
           id);
@@ -228,6 +230,20 @@ final class TableUpkeep {
                 ? LedgerTable.empty(id, settings.policy())
                 : LedgerTable.adopted(id, settings.policy());
     return new Ledger.Header(fresh.encode(), null, now);
+  }
+
+  /** A repair, or a replay of dead letters, does not ask the source for its triggers. */
+  private Ledger.Header notingDumpedTriggers(Ledger.Header header) throws SQLException {
+    LedgerTable table = decode(header.state());
+    if (!table.isAdopted() || table.hasDumpedTriggers()) {
+      return header;
+    }
+    TableConstraints constraints = TableConstraints.of(connection, place, table, settings);
+    return constraints.triggers() == TableConstraints.Triggers.SKIP
+            && constraints.problems().isEmpty()
+        ? new Ledger.Header(
+            table.withDumpedTriggers().encode(), header.unfinished(), header.sweptAt())
+        : header;
   }
 
   private boolean wasDroppedByHand(Ledger.Header header) throws SQLException {

@@ -275,8 +275,9 @@ final class TableWriter {
   }
 
   private WaitingRows startWriting(Seen stored, long now) throws SQLException {
-    constraints(stored.state()).prepare(connection);
-    return new WaitingRows(connection, ledger, stored.state(), stored.target(), now);
+    TableConstraints current = constraints(stored.state());
+    current.prepare(connection);
+    return new WaitingRows(connection, ledger, stored.state(), stored.target(), current, now);
   }
 
   private TableConstraints constraints(LedgerTable table) throws SQLException {

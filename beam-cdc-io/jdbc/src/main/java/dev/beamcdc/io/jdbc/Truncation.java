@@ -52,7 +52,8 @@ final class Truncation {
   }
 
   /** Takes one step, and gives what remains. */
-  Optional<LedgerPass> step(LedgerPass pass, long now) throws SQLException {
+  Optional<LedgerPass> step(LedgerPass pass, TableConstraints constraints, long now)
+      throws SQLException {
     ClearedPage page = ClearedPage.next(ledger, table, pass, LedgerEntry::clear);
     if (pass.task() != LedgerPass.Task.COUNT) {
       ledger.update(page.changed(), now);
@@ -61,7 +62,8 @@ final class Truncation {
       target.writeIgnoringMissingRows(
           page.entries().values().stream().flatMap(entry -> entry.rewrites().stream()).toList());
     } else if (pass.task() == LedgerPass.Task.CLEAR) {
-      new WaitingRows(connection, ledger, table, target, now).write(page.changed(), false);
+      new WaitingRows(connection, ledger, table, target, constraints, now)
+          .write(page.changed(), false);
     }
     LedgerPass done = pass.plus(page.entries().keySet(), page.rowsBefore(), page.rowsAfter());
     return page.isLast() ? finish(done, now) : Optional.of(done);

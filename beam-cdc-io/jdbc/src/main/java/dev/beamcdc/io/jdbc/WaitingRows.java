@@ -62,10 +62,17 @@ final class WaitingRows {
   private final Ledger ledger;
   private final LedgerTable table;
   private final TargetTable target;
+  private final TableConstraints constraints;
   private final long now;
 
   WaitingRows(
-      TargetConnection connection, Ledger ledger, LedgerTable table, TargetTable target, long now) {
+      TargetConnection connection,
+      Ledger ledger,
+      LedgerTable table,
+      TargetTable target,
+      TableConstraints constraints,
+      long now) {
+    this.constraints = constraints;
     this.connection = connection;
     this.ledger = ledger;
     this.table = table;
@@ -168,6 +175,10 @@ final class WaitingRows {
     }
     Optional<Map<String, @Nullable Object>> saved =
         target.takeOut(entry.row().values(), target.keptColumns(entry.columnsLeftToTable()));
+    if (saved.isPresent() && constraints.cascades()) {
+      // Putting the row back would not bring back its children, so the transaction is undone.
+      throw new TransactionException(error);
+    }
     entry.startWaiting(saved.map(wait::withSaved).orElse(wait), 1);
     return saved.isPresent();
   }

@@ -1,7 +1,9 @@
 package dev.beamcdc.io.jdbc;
 
 import dev.beamcdc.beam.BadEvents;
+import dev.beamcdc.beam.connector.CheckedSink;
 import dev.beamcdc.beam.connector.InspectableSink;
+import dev.beamcdc.beam.connector.JobTables;
 import dev.beamcdc.beam.connector.SequenceSink;
 import dev.beamcdc.beam.connector.SinkContents;
 import dev.beamcdc.beam.control.ControlChannel;
@@ -16,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.transforms.Distinct;
@@ -33,7 +34,7 @@ import org.apache.beam.sdk.values.PDone;
 
 /** Applies changes to a database's tables; see {@link JdbcChanges#write}. */
 public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>, PDone>
-    implements KeyedSink, ControlSink, InspectableSink, SequenceSink, VerifiableSink {
+    implements CheckedSink, KeyedSink, ControlSink, InspectableSink, SequenceSink, VerifiableSink {
   private static final long serialVersionUID = 1;
 
   private final Endpoint endpoint;
@@ -60,28 +61,29 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
   public WriteJdbcChanges withSchemaChanges(SchemaChangePolicy policy) {
     return with(
         new SinkSettings(
-            policy, settings.deleteRetention(), settings.retryTimeout(), settings.firesTriggers()));
+            policy, settings.deleteRetention(), settings.retryTimeout(), settings.existing()));
   }
 
   /** How long the ledger remembers a delete at least: seven days unless set. */
   public WriteJdbcChanges withDeleteRetention(Duration retention) {
     return with(
         new SinkSettings(
-            settings.policy(), retention, settings.retryTimeout(), settings.firesTriggers()));
+            settings.policy(), retention, settings.retryTimeout(), settings.existing()));
   }
 
   /** How long an outage may last before it fails the job: five minutes unless set. */
   public WriteJdbcChanges withRetryTimeout(Duration timeout) {
     return with(
         new SinkSettings(
-            settings.policy(), settings.deleteRetention(), timeout, settings.firesTriggers()));
+            settings.policy(), settings.deleteRetention(), timeout, settings.existing()));
   }
 
-  /** Lets the triggers of tables that the sink did not create fire. Unless set, they must not. */
+  /**
+   * Whether the triggers of tables that the sink did not create fire. Pass false for a schema from
+   * a dump. Unless set, they fire, except those that {@link #withTables} shows to be the source's.
+   */
   public WriteJdbcChanges withTriggersFiring(boolean fire) {
-    return with(
-        new SinkSettings(
-            settings.policy(), settings.deleteRetention(), settings.retryTimeout(), fire));
+    return with(settings.firingTriggers(fire));
   }
 
   /** Hands over the changes that the database cannot store, in place of failing the job. */
@@ -99,8 +101,18 @@ public final class WriteJdbcChanges extends PTransform<PCollection<ChangeBatch>,
   }
 
   @Override
-  public void checkTables(Map<TableId, Set<String>> columns) {
-    SchemaCheck.beforeLaunch(endpoint, settings, columns);
+  public Map<TableId, Long> waitingRows() {
+    return new DatabaseContents(endpoint).waitingRows();
+  }
+
+  @Override
+  public void checkTables(JobTables tables) {
+    SchemaCheck.beforeLaunch(endpoint, settings.with(tables), tables.columns());
+  }
+
+  @Override
+  public WriteJdbcChanges withTables(JobTables tables) {
+    return with(settings.with(tables));
   }
 
   @Override

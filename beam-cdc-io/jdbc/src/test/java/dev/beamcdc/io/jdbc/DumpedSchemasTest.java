@@ -1,21 +1,27 @@
 package dev.beamcdc.io.jdbc;
 
 import static dev.beamcdc.io.jdbc.Changes.NOTES;
+import static dev.beamcdc.io.jdbc.Changes.T;
+import static dev.beamcdc.io.jdbc.Changes.delete;
 import static dev.beamcdc.io.jdbc.Changes.insert;
 import static dev.beamcdc.io.jdbc.Changes.scramble;
+import static dev.beamcdc.io.jdbc.Changes.upsert;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.beamcdc.change.SchemaChangePolicy;
+import dev.beamcdc.beam.connector.JobTables;
+import dev.beamcdc.beam.connector.SequenceSink.Sequence;
+import dev.beamcdc.beam.connector.SourceTriggers;
+import dev.beamcdc.beam.connector.SourceTriggers.Trigger;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.io.testdb.Database;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -27,6 +33,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Schemas that pg_dump and mariadb-dump have copied, with their foreign keys and triggers. */
 class DumpedSchemasTest {
+  private static final Trigger SHOUT = new Trigger("t", "shout");
+
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -35,6 +43,9 @@ class DumpedSchemasTest {
     var shop = new Shop(target);
     var source = new Sink(target, shop.database);
     var sink = new Sink(target, target.server().newDatabaseLike(shop.database));
+    if (target == Target.POSTGRES) {
+      sink.settings = sink.settings.firingTriggers(false);
+    }
     var random = new Random(Integer.getInteger("shop.seed", 1));
     for (int round = 0; round < Integer.getInteger("shop.rounds", 4); round++) {
       shop.log.clear();
@@ -62,7 +73,9 @@ class DumpedSchemasTest {
     owner.database.execute(
         "CREATE TABLE parent (id int PRIMARY KEY)",
         "CREATE TABLE t (id int PRIMARY KEY REFERENCES parent, note text)",
-        "CREATE TABLE plain (id int PRIMARY KEY, note text UNIQUE)",
+        "CREATE TABLE known (note text PRIMARY KEY)",
+        "INSERT INTO known VALUES ('a')",
+        "CREATE TABLE plain (id int PRIMARY KEY, note text UNIQUE REFERENCES known)",
         "CREATE USER " + user + " PASSWORD 'p'",
         "GRANT ALL ON SCHEMA public TO " + user,
         "GRANT ALL ON ALL TABLES IN SCHEMA public TO " + user);
@@ -70,6 +83,8 @@ class DumpedSchemasTest {
         new Sink(
             Target.POSTGRES, new Database(owner.database.name(), owner.database.url(), user, "p"));
     check(sink, "plain", "id", "note");
+    sink.write(insert(1, NOTES, 1, "a").withTable(TableId.of("plain")));
+    assertEquals("[1|a]", sink.show("SELECT * FROM plain"));
 
     String grant = remedy(assertThrows(CdcException.class, () -> check(sink, "t", "id", "note")));
     assertEquals(
@@ -79,6 +94,12 @@ class DumpedSchemasTest {
 
     check(sink, "t", "id", "note");
     sink.write(insert(1, NOTES, 1, "a"));
+    assertEquals("[1|a]", sink.show("SELECT * FROM t"));
+
+    owner.database.execute("ALTER TABLE t ADD UNIQUE (note) DEFERRABLE");
+    owner.database.execute(
+        remedy(assertThrows(CdcException.class, () -> check(sink, "t", "id", "note"))));
+    sink.write(insert(2, NOTES, 2, "a"));
     assertEquals("[1|a]", sink.show("SELECT * FROM t"));
   }
 
@@ -102,7 +123,7 @@ class DumpedSchemasTest {
     Sink sink = Target.MARIADB.newSink(folder);
     sink.database.execute("CREATE TABLE t (id int PRIMARY KEY, note text)");
     addTrigger(sink);
-
+    sink.settings = withSource(new SourceTriggers("mysql", Set.of(), false));
     sink.database.execute(
         remedy(assertThrows(CdcException.class, () -> check(sink, "t", "id", "note"))));
 
@@ -116,19 +137,88 @@ class DumpedSchemasTest {
     Sink created = target.newSink(folder);
     created.write(insert(1, NOTES, 1, "a"));
     addTrigger(created);
-    Sink asked = target.newSink(folder);
-    asked.database.execute(
-        "CREATE TABLE t (id int PRIMARY KEY, note text)", "INSERT INTO t VALUES (1, 'a')");
-    addTrigger(asked);
-    asked.settings =
-        new SinkSettings(
-            SchemaChangePolicy.DEFAULT, Duration.ofDays(1), Duration.ofMinutes(1), true);
-
-    for (Sink sink : List.of(created, asked)) {
+    String vendor = target == Target.POSTGRES ? "postgres" : "mysql";
+    created.settings = withSource(new SourceTriggers(vendor, Set.of(SHOUT), true));
+    List<Sink> sinks = new ArrayList<>(List.of(created));
+    for (SinkSettings settings :
+        List.of(
+            SinkSettings.DEFAULT,
+            withSource(new SourceTriggers(vendor, Set.of(new Trigger("other", "shout")), true)),
+            created.settings.firingTriggers(true))) {
+      Sink own = target.newSink(folder);
+      own.database.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, note text)", "INSERT INTO t VALUES (1, 'a')");
+      addTrigger(own);
+      own.settings = settings;
+      sinks.add(own);
+    }
+    for (Sink sink : sinks) {
       check(sink, "t", "id", "note");
       sink.write(insert(2, NOTES, 2, "b"));
       assertEquals("[1|a, 2|B]", sink.show("SELECT * FROM t"));
     }
+  }
+
+  @Test
+  void aSourcesTriggerDoesNotFireForAReplayEither() {
+    Sink sink = Target.POSTGRES.newSink(folder);
+    sink.database.execute("CREATE TABLE t (id int PRIMARY KEY, note text)");
+    sink.settings = withSource(new SourceTriggers("postgres", Set.of(SHOUT), true));
+    sink.write(insert(1, NOTES, 1, "a"));
+    // As pg_dump's section post-data does.
+    addTrigger(sink);
+    sink.write(insert(2, NOTES, 2, "b"));
+    sink.settings = SinkSettings.DEFAULT;
+    sink.write(insert(3, NOTES, 3, "c"));
+    assertEquals("[1|a, 2|b, 3|c]", sink.show("SELECT * FROM t"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MARIADB"})
+  void aDeleteCascadesToTheUsersRowsAndAConflictDoesNot(Target target) {
+    Sink sink = target.newSink(folder);
+    sink.database.execute("CREATE TABLE t (id int PRIMARY KEY, note varchar(9) UNIQUE)");
+    sink.write(insert(1, NOTES, 1, "a"), insert(2, NOTES, 2, "b"), insert(3, NOTES, 3, "c"));
+    sink.database.execute(
+        "CREATE TABLE tags (t int, FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE)",
+        "INSERT INTO tags VALUES (1), (2), (3)");
+
+    sink.write(delete(4, NOTES, 1), upsert(5, NOTES, 2, "c"));
+    assertEquals("[2|b, 3|c]", sink.show("SELECT * FROM t"));
+    assertEquals("[2, 3]", sink.show("SELECT * FROM tags"));
+    assertThat(sink.causes(), hasSize(1));
+  }
+
+  @Test
+  void aDeferrableConstraintIsCheckedWhileForeignKeysAreOff() {
+    Sink sink = Target.POSTGRES.newSink(folder);
+    sink.database.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, note text UNIQUE DEFERRABLE INITIALLY DEFERRED, up int REFERENCES t)");
+    sink.write(insert(1, NOTES, 1, "a"), insert(2, NOTES, 2, "b"));
+    sink.write(upsert(3, NOTES, 2, "a"));
+    assertEquals(Map.of(T, 1L), new DatabaseContents(sink.endpoint()).waitingRows());
+    sink.write(upsert(4, NOTES, 1, "b"));
+    assertEquals("[1|b, 2|a]", sink.show("SELECT id, note FROM t"));
+  }
+
+  @Test
+  void mariadbsSequencesMovePastTheCopiedKeysAndNeverBack() {
+    Sink sink = Target.MARIADB.newSink(folder);
+    sink.database.execute(
+        "CREATE SEQUENCE `odd ids`",
+        "CREATE TABLE t (id int PRIMARY KEY DEFAULT NEXTVAL(`odd ids`), note text)");
+    sink.write(insert(1, NOTES, 5000, "a"));
+    assertEquals(
+        List.of(new Sequence("odd ids", "t.id", true)), Sequences.advance(sink.endpoint()));
+    sink.database.execute("INSERT INTO t (note) VALUES ('own')", "DELETE FROM t WHERE id > 5000");
+    assertEquals(
+        List.of(new Sequence("odd ids", "t.id", false)), Sequences.advance(sink.endpoint()));
+    sink.database.execute("INSERT INTO t (note) VALUES ('own')");
+    assertEquals("[5000, 5002]", sink.show("SELECT id FROM t"));
+  }
+
+  private static SinkSettings withSource(SourceTriggers triggers) {
+    return SinkSettings.DEFAULT.with(new JobTables(Map.of(), triggers));
   }
 
   private static void addTrigger(Sink sink) {

@@ -6,9 +6,11 @@ import static dev.beamcdc.io.jdbc.Changes.change;
 import static dev.beamcdc.io.jdbc.Changes.insert;
 import static dev.beamcdc.io.jdbc.Changes.keyed;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasSize;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Operation;
@@ -16,6 +18,7 @@ import dev.beamcdc.change.Origin;
 import dev.beamcdc.change.Position;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
+import dev.beamcdc.error.CdcException;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import java.nio.file.Path;
@@ -93,6 +96,67 @@ class NativeTypesTest {
 
     assertThat(typeOfNote(sink), containsString("(9)"));
     assertEquals("[1|a, 2|b]", sink.show("SELECT * FROM t"));
+  }
+
+  @Test
+  void aColumnGrowsUnderViewsWhichKeepAllTheyHad() {
+    Sink sink = Target.POSTGRES.newSink(folder);
+    String reader = "reader_" + sink.database.name();
+    sink.write(insert(1, varchar(Target.POSTGRES, 3), 1, "a"));
+    sink.database.execute(
+        "CREATE ROLE " + reader,
+        "CREATE VIEW \"Odd's\" WITH (security_barrier) AS SELECT * FROM t WHERE note <> '?%'",
+        "CREATE VIEW both_of AS SELECT t.note, o.id FROM t JOIN \"Odd's\" o USING (id)",
+        "ALTER VIEW both_of OWNER TO " + reader,
+        "GRANT SELECT ON t, \"Odd's\" TO " + reader + " WITH GRANT OPTION",
+        "GRANT SELECT (id) ON both_of TO PUBLIC",
+        "COMMENT ON VIEW both_of IS 'it''s ours'",
+        "COMMENT ON COLUMN both_of.note IS 'a note'",
+        "ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC");
+    String views =
+        """
+        SELECT relname, attname, relowner, reloptions, coalesce(relacl, acldefault('r', relowner)), attacl,
+          pg_get_viewdef(oid), obj_description(oid), col_description(oid, attnum)
+        FROM pg_class JOIN pg_attribute ON attrelid = oid WHERE relkind = 'v' AND relnamespace = 'public'::regnamespace
+        """;
+    String before = sink.show(views);
+
+    sink.write(insert(2, varchar(Target.POSTGRES, 9), 2, "longer"));
+    assertEquals("[a|1, longer|2]", sink.show("SELECT * FROM both_of"));
+    assertEquals(before, sink.show(views));
+
+    sink.database.execute("CREATE MATERIALIZED VIEW stored AS SELECT note FROM t");
+    ChangeBatch longest = insert(3, varchar(Target.POSTGRES, 20), 3, "longer still");
+    assertThat(
+        assertThrows(CdcException.class, () -> sink.write(longest)).getMessage(),
+        allOf(containsString("drop that object"), containsString("materialized view stored")));
+    sink.database.execute("DROP MATERIALIZED VIEW stored");
+    sink.write(longest);
+    assertEquals("[character varying(20)]", typeOfNote(sink));
+  }
+
+  @Test
+  void aViewThatDoesNotSuitTheNewTypeIsNamedAndStays() {
+    Sink sink = Target.POSTGRES.newSink(folder);
+    sink.write(insert(1, mood("sad"), 1, "sad"));
+    sink.database.execute("CREATE VIEW glum AS SELECT id FROM t WHERE note < 'ok'");
+    assertThat(
+        assertThrows(CdcException.class, () -> sink.write(insert(2, PLAIN, 2, "masked")))
+            .getMessage(),
+        allOf(containsString("drop that object"), containsString("public.glum")));
+    assertEquals("[1]", sink.show("SELECT * FROM glum"));
+  }
+
+  @Test
+  void aRenameIsNotRepeatedOnANewLabelOfTheOldName() {
+    Sink sink = Target.POSTGRES.newSink(folder);
+    String type =
+        "['postgres','shop','mood',[],false,'',[[16401,'%s'],[16403,'ok'],[16405,'sad']%s]]";
+    sink.write(insert(1, mood("sad"), 1, "sad"));
+    sink.write(insert(2, mood("blue"), 2, "ok"));
+    sink.write(insert(3, stored(type.formatted("low", "")), 3, "sad"));
+    sink.write(insert(4, stored(type.formatted("low", ",[16407,'glad']")), 4, "glad"));
+    assertEquals("[1|low, 2|ok, 3|sad, 4|glad]", sink.show("SELECT * FROM t"));
   }
 
   @Test

@@ -1,9 +1,11 @@
 package dev.beamcdc.launcher.config;
 
 import dev.beamcdc.beam.connector.CatalogSource;
+import dev.beamcdc.beam.connector.CheckedSink;
 import dev.beamcdc.beam.connector.ConnectorOptions;
 import dev.beamcdc.beam.connector.Connectors;
 import dev.beamcdc.beam.connector.InspectableSink;
+import dev.beamcdc.beam.connector.JobTables;
 import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.connector.WorkerAccess;
 import dev.beamcdc.beam.control.ControlChannels;
@@ -15,6 +17,7 @@ import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.RulesYaml;
 import dev.beamcdc.change.SchemaChangePolicy;
 import dev.beamcdc.change.SchemaChangeYaml;
+import dev.beamcdc.change.TableId;
 import dev.beamcdc.runners.Profile;
 import dev.beamcdc.syntax.yaml.ConfigOption;
 import dev.beamcdc.syntax.yaml.Variables;
@@ -23,6 +26,7 @@ import dev.beamcdc.tooling.RuleInspector;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -78,15 +82,17 @@ public record PipelineFile(
   }
 
   PipelineFile withRules(Rules other) {
-    return with(source, other);
+    return with(source, other, sink);
   }
 
   private PipelineFile with(
-      PTransform<PBegin, PCollection<ChangeBatch>> otherSource, Rules otherRules) {
+      PTransform<PBegin, PCollection<ChangeBatch>> otherSource,
+      Rules otherRules,
+      PTransform<PCollection<ChangeBatch>, ?> otherSink) {
     return new PipelineFile(
         otherSource,
         otherRules,
-        sink,
+        otherSink,
         deadLetters,
         name,
         parallelism,
@@ -118,16 +124,31 @@ public record PipelineFile(
   public PipelineFile forJob(Profile profile, boolean resumes) {
     var told = sourceForJob(resumes);
     return with(
-        told instanceof ControlledSource it ? it.withControl(control(profile)) : told, rules);
+        told instanceof ControlledSource it ? it.withControl(control(profile)) : told, rules, sink);
   }
 
-  /** As {@link #checked}, and has the sink check the tables that the rules give it. */
-  public PipelineFile checkedWithSink() {
+  /**
+   * As {@link #checked}, and has the sink check the tables that the rules give it. Returns those.
+   */
+  public JobTables checkWithSink() {
     checked();
-    if (source instanceof CatalogSource catalog && sink instanceof InspectableSink it) {
-      it.checkTables(new RuleInspector(rules).sinkColumns(catalog.tables()));
+    if (source instanceof CatalogSource catalog && sink instanceof CheckedSink it) {
+      var tables =
+          new JobTables(new RuleInspector(rules).sinkColumns(catalog.tables()), catalog.triggers());
+      it.checkTables(tables);
+      return tables;
     }
-    return this;
+    return JobTables.UNKNOWN;
+  }
+
+  /** This file with a sink that knows what {@link #checkWithSink} has found. */
+  public PipelineFile withTables(JobTables tables) {
+    return with(source, rules, sink instanceof CheckedSink it ? it.withTables(tables) : sink);
+  }
+
+  /** Asks the sink how many rows wait because their table cannot take them. */
+  public Map<TableId, Long> waitingRows() {
+    return sink instanceof InspectableSink it ? it.waitingRows() : Map.of();
   }
 
   /** Where a first load would leave rows that the source no longer has. */

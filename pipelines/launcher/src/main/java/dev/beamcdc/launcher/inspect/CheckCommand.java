@@ -92,8 +92,8 @@ public final class CheckCommand implements Callable<Integer> {
     if (rows < 0) {
       throw new UsageException("--rows must be at least 0");
     }
-    PipelineFile file =
-        debugging.applyTo(PipelineFile.load(path, console.variables()).get()).checkedWithSink();
+    PipelineFile file = debugging.applyTo(PipelineFile.load(path, console.variables()).get());
+    file.checkWithSink();
     var privacy = new PrivacyCheck(file.rules(), sqlOnly ? 0 : rows);
     var source = new SourceSample(table -> true, 0, privacy::add);
     source.read(file, limit);

@@ -8,6 +8,7 @@ import dev.beamcdc.beam.RuleCoverage;
 import dev.beamcdc.beam.SupersededChanges;
 import dev.beamcdc.beam.TableMetrics;
 import dev.beamcdc.beam.ZeroDates;
+import dev.beamcdc.beam.connector.JobTables;
 import dev.beamcdc.beam.connector.LiveSource;
 import dev.beamcdc.beam.connector.StreamOptions;
 import dev.beamcdc.beam.sink.KeyedSink;
@@ -132,7 +133,8 @@ public final class RunCommand implements Callable<Integer> {
     var job = new Job(console, profile, first.stateSettings(), monitor);
     resumed = job.hasCheckpoint();
     // Only once: after an outage the job must go on, whatever has become of the tables.
-    var checked = new ArrayDeque<>(List.of(checked(first, profile)));
+    var checked = new ArrayDeque<>(List.of(first.forJob(profile, resumed)));
+    JobTables tables = check(checked.element());
     var records = new JobRecords(console, first, profile, resumed);
     try {
       return job.run(
@@ -150,7 +152,8 @@ public final class RunCommand implements Callable<Integer> {
                 if (file.sink() instanceof KeyedSink sink && sink.isKeyed() && !reloads) {
                   changes = job.watchKeys(changes, file.rules());
                 }
-                applyRulesAndSink(profile, file, statusLine.countChanges(changes));
+                applyRulesAndSink(
+                    profile, file.withTables(tables), statusLine.countChanges(changes));
               })
           .map(PipelineResult::metrics);
     } finally {
@@ -167,10 +170,11 @@ public final class RunCommand implements Callable<Integer> {
         Profile.ofHost().isPresent()
             || beamOptions.stream()
                 .anyMatch(it -> it.matches("--(savepointPath=.+|update(=true)?)"));
-    var source = checked(file, profile).source();
+    PipelineFile told = file.forJob(profile, resumed);
+    JobTables tables = check(told);
     Pipeline pipeline = Pipeline.create(options(profile, file));
-    PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, source);
-    applyRulesAndSink(profile, file, file.workerOutput().requireShared(changes));
+    PCollection<ChangeBatch> changes = pipeline.apply(SOURCE, told.source());
+    applyRulesAndSink(profile, file.withTables(tables), file.workerOutput().requireShared(changes));
     boolean unbounded = changes.isBounded() == PCollection.IsBounded.UNBOUNDED;
     if (unbounded) {
       statusLine.showStream();
@@ -180,9 +184,9 @@ public final class RunCommand implements Callable<Integer> {
         .run(profile, pipeline, unbounded, file.workerOutput());
   }
 
-  private PipelineFile checked(PipelineFile file, Profile profile) {
-    PipelineFile checked = file.forJob(profile, resumed).checkedWithSink();
-    List<String> used = resumed || keepsOldRecords ? List.of() : checked.placesWithOldRows();
+  private JobTables check(PipelineFile file) {
+    JobTables tables = file.checkWithSink();
+    List<String> used = resumed || keepsOldRecords ? List.of() : file.placesWithOldRows();
     if (!used.isEmpty()) {
       throw new UsageException(
           ("there are records in %s%s. A job without a checkpoint does not know their keys, so rows"
@@ -192,7 +196,7 @@ public final class RunCommand implements Callable<Integer> {
               .formatted(
                   used.get(0), used.size() > 1 ? " and " + (used.size() - 1) + " more" : ""));
     }
-    return checked;
+    return tables;
   }
 
   private void summarise(PipelineFile file, MetricResults metrics) {

@@ -3,6 +3,7 @@ package dev.beamcdc.io.debezium.database;
 import static java.util.stream.Collectors.toSet;
 
 import dev.beamcdc.beam.connector.ForeignKey;
+import dev.beamcdc.beam.connector.SourceTriggers;
 import dev.beamcdc.change.TableId;
 import java.sql.SQLException;
 import java.util.List;
@@ -43,6 +44,11 @@ public interface SourceDatabase extends AutoCloseable {
 
   /** Reads the catalog. It is called every few seconds, so it takes few queries for any size. */
   Catalog catalog() throws SQLException;
+
+  /** The triggers of these tables, and perhaps of others. */
+  default SourceTriggers triggers(Set<TableId> tables) throws SQLException {
+    return SourceTriggers.NONE;
+  }
 
   /** The server's time in epoch milliseconds. */
   long serverTime() throws SQLException;

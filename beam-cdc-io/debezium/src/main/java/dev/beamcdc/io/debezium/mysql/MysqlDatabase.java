@@ -3,6 +3,8 @@ package dev.beamcdc.io.debezium.mysql;
 import static java.util.stream.Collectors.toSet;
 
 import dev.beamcdc.beam.connector.ForeignKey;
+import dev.beamcdc.beam.connector.SourceTriggers;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.Catalog;
@@ -20,6 +22,7 @@ import dev.beamcdc.io.debezium.database.TableReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -72,6 +75,21 @@ public final class MysqlDatabase implements SourceDatabase {
   @Override
   public Catalog catalog() throws SQLException {
     return source.catalog().read(session);
+  }
+
+  @Override
+  public SourceTriggers triggers(Set<TableId> tables) throws SQLException {
+    Set<SourceTriggers.Trigger> all = new HashSet<>();
+    for (String database : tables.stream().map(TableId::schemaName).collect(toSet())) {
+      all.addAll(
+          session.query(
+              "SELECT event_object_table, trigger_name FROM information_schema.triggers WHERE event_object_schema = ?",
+              row -> new SourceTriggers.Trigger(row.getString(1), row.getString(2)),
+              database));
+    }
+    Grants grants = Grants.of(session);
+    return new SourceTriggers(
+        NativeType.MYSQL, all, tables.stream().allMatch(table -> grants.hasOn(table, "TRIGGER")));
   }
 
   @Override

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.beamcdc.beam.connector.ForeignKey;
+import dev.beamcdc.beam.connector.SourceTriggers;
+import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.io.debezium.database.CaptureException;
@@ -167,6 +169,15 @@ public final class PostgresDatabase implements SourceDatabase {
         .filter(table -> table.captured().stream().noneMatch(PostgresColumn::isGenerated))
         .map(PostgresTable::id)
         .collect(toSet());
+  }
+
+  @Override
+  public SourceTriggers triggers(Set<TableId> tables) throws SQLException {
+    List<SourceTriggers.Trigger> all =
+        sql.query(
+            "SELECT relname, tgname FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE NOT tgisinternal",
+            row -> new SourceTriggers.Trigger(row.getString(1), row.getString(2)));
+    return new SourceTriggers(NativeType.POSTGRES, Set.copyOf(all), true);
   }
 
   @Override
