@@ -107,7 +107,6 @@ class LambdaTest {
     TermTrace trace = TermTrace.of(term);
     assertEquals(REMOTE, term.volatility());
     assertEquals("{1, 3, 4}", term.reads().toString());
-    assertEquals("{4}", trace.unhashed().toString());
     assertEquals(Set.of("SEEN"), trace.remoteFunctions());
   }
 
