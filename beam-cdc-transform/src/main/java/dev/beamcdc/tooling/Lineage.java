@@ -21,7 +21,7 @@ final class Lineage {
   private static final Pattern REFORMATTING =
       Pattern.compile(
           "UPPER|LOWER|[LRB]?TRIM|CONCAT(_WS)?|\\|\\||(TRY_)?(CAST|PARSE_JSON)|TO_JSON|TO_BASE64|HEX"
-              + "|IFNULL|ARRAY|ROW");
+              + "|DATE_FORMAT(_TZ)?|UNIX_TIMESTAMP|IFNULL|ARRAY|ROW");
 
   private final SetMultimap<Integer, Exposure> inputs = HashMultimap.create();
   private final SetMultimap<Term, Exposure> followed = HashMultimap.create();

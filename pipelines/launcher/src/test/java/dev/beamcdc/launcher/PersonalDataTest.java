@@ -163,6 +163,26 @@ class PersonalDataTest {
   }
 
   @Test
+  void eventsWhoseValuesChangeTheirShape() throws IOException {
+    String source =
+        events(
+            """
+            {"item": "teapot", "a": ["bo.berg@gmx.de", 1], "b": {"to": ["cy.chan@qq.com"]}, "phone": 2079460958, "email": null}""",
+            """
+            {"item": "cup", "a": "di.dorn@web.de", "b": {"to": {"fax": 9460111}}, "phone": "020 9460222", "email": null}""");
+
+    assertRoundTrip(
+        source,
+        run("check", source),
+        "berg@",
+        "chan@",
+        "dorn@",
+        "2079460958",
+        "9460111",
+        "9460222");
+  }
+
+  @Test
   void rowsMapsAndTheirKeys() throws IOException {
     Files.writeString(
         folder.resolve("in.jsonl"),

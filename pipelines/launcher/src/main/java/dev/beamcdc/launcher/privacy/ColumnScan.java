@@ -22,8 +22,12 @@ final class ColumnScan {
   /** How many values of one cell are followed. Each is compared with all of the output. */
   private static final int MOST_FOLLOWED = 200;
 
+  /** Once a column's cells have had this many characters, no further one is searched. */
+  private static final int MOST_CHARACTERS = 1 << 20;
+
   private final String table;
   private final Map<List<Step>, Evidence> byPath = new LinkedHashMap<>();
+  private long characters;
 
   ColumnScan(String table) {
     this.table = table;
@@ -41,9 +45,13 @@ final class ColumnScan {
       List<Probe> probes,
       Function<Probe, Vector> results,
       int row) {
+    if (characters >= MOST_CHARACTERS) {
+      return;
+    }
     List<Leaf> leaves = Leaf.allIn(table, column, value);
     List<Sighting> followed = new ArrayList<>();
     for (Leaf leaf : leaves) {
+      characters += leaf.text().length() + leaf.path().size();
       List<Sighting> found = evidence(leaf.path()).add(leaf);
       followed.addAll(found.subList(0, Math.min(found.size(), MOST_FOLLOWED - followed.size())));
     }

@@ -32,18 +32,32 @@ record MaskProposal(String plausible, String oneToOne) {
   static MaskProposal of(TableSchema schema, Field column, List<Place> places, ColumnScan scan) {
     var writer = new Writer(scan, RuleInspector.holdsJson(schema, column.name()));
     Place first = places.get(0);
-    String mask;
-    if (places.stream().anyMatch(it -> it.path().contains(Step.of(Into.MAP_KEY)))) {
-      // No function replaces a map's keys.
-      mask = "NULL";
-    } else {
-      mask = writer.mask(VALUE, column.type(), places, 0);
-    }
+    String mask =
+        places.stream().allMatch(it -> canReach(column.type(), it.path()))
+            ? writer.mask(VALUE, column.type(), places, 0)
+            : "NULL";
     boolean collides =
         first.path().isEmpty() && column.type().kind().isText() && !mask.startsWith("FAKE('email'");
     String oneToOne = collides ? "SCRAMBLE(value)" : mask;
     return new MaskProposal(
         schema.primaryKey().contains(column.name()) ? oneToOne : mask, oneToOne);
+  }
+
+  /** No function replaces a map's keys, and a path may be from another version of the column. */
+  private static boolean canReach(DataType type, List<Step> path) {
+    if (path.isEmpty() || path.get(0).into() == Into.JSON) {
+      return !type.kind().isNested();
+    }
+    Step step = path.get(0);
+    List<Step> rest = path.subList(1, path.size());
+    return switch (type.kind()) {
+      case ARRAY -> step.into() == Into.ELEMENT && canReach(type.elementType(), rest);
+      case MAP -> step.into() == Into.MAP_VALUE && canReach(type.valueType(), rest);
+      case ROW ->
+          type.fields().stream()
+              .anyMatch(field -> field.name().equals(step.name()) && canReach(field.type(), rest));
+      default -> false;
+    };
   }
 
   /**
@@ -85,13 +99,13 @@ record MaskProposal(String plausible, String oneToOne) {
     private String scalar(
         String value, DataType type, List<Place> places, List<Place> inside, int depth) {
       boolean isVariant = type.kind() == Kind.VARIANT;
-      if (inside.isEmpty()) {
-        return isVariant || isJson
-            ? unlessNull(value, isVariant ? "PARSE_JSON('{}')" : "'{}'")
-            : plain(value, type, places.get(0));
+      if ((isVariant || isJson) && inside.size() < places.size()) {
+        return unlessNull(value, isVariant ? "PARSE_JSON('{}')" : "'{}'");
       }
-      boolean mixed = scan.hadPlainValueAt(inside.get(0).path().subList(0, depth));
-      if (mixed && !isVariant && !isJson) {
+      if (inside.isEmpty()) {
+        return plain(value, type, places.get(0));
+      }
+      if (!isVariant && !isJson && scan.hadPlainValueAt(inside.get(0).path().subList(0, depth))) {
         return "SCRAMBLE(" + value + ")";
       }
       Map<String, List<Place>> byPath =

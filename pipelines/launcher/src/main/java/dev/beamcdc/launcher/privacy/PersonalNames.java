@@ -48,6 +48,8 @@ final class PersonalNames {
           ".+?((?<!voic)email(?:address)?|(?<=home|work|mobile|contact|customer|office)phone"
               + "|phone(?=number)|(?:first|last|sur)name|birthdate)(?:number)?");
 
+  private static final Pattern NUMBER_SUFFIX = Pattern.compile("(?<=.{3})(number|no)$");
+
   /** Last words that do not change what a name means. */
   private static final Set<String> QUALIFIERS =
       setOf(
@@ -143,7 +145,7 @@ final class PersonalNames {
 
   private static Optional<Category> term(String word) {
     return Optional.ofNullable(TERMS.getOrDefault(word, TERMS.get(singular(word))))
-        .or(() -> Optional.ofNullable(TERMS.get(word.replaceFirst("(?<=.{3})(number|no)$", ""))));
+        .or(() -> Optional.ofNullable(TERMS.get(NUMBER_SUFFIX.matcher(word).replaceFirst(""))));
   }
 
   private static boolean isIn(Set<String> known, String word) {
