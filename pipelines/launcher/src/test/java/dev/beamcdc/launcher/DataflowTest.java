@@ -38,7 +38,13 @@ class DataflowTest {
   private static final List<String> PLACE =
       List.of("--project=shop", "--region=europe-west1", "--tempLocation=gs://bucket/tmp");
   private static final Map<String, String> LOGIN =
-      Map.of("DB_USER", DatabaseServer.USERNAME, "DB_PASSWORD", DatabaseServer.PASSWORD);
+      Map.of(
+          "DB_USER",
+          DatabaseServer.USERNAME,
+          "DB_PASSWORD",
+          DatabaseServer.PASSWORD,
+          "MASK_KEY",
+          "k".repeat(32));
   private static final String PRINTING =
       "source: {type: file, path: 'gs://bucket/in/a.jsonl'}\nsink: {type: values}\n";
 
@@ -48,7 +54,11 @@ class DataflowTest {
   private FakeGoogleCloud cloud;
 
   @BeforeAll
-  static void createDatabases() {
+  static void createDatabases() throws IOException {
+    DatabaseServer.postgres()
+        .newDatabase("shop")
+        .execute(Files.readString(Captures.EXAMPLES.resolve("masked-shop/schema.sql")));
+    DatabaseServer.postgres().newDatabase("staging");
     DatabaseServer.postgres()
         .newDatabase("store")
         .execute(

@@ -1,5 +1,6 @@
 package dev.beamcdc.io.testdb;
 
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -19,6 +20,10 @@ public record Database(String name, String url, String username, String password
     // MySQL asks for this at a user's first login without TLS.
     properties.setProperty("allowPublicKeyRetrieval", "true");
     return DriverManager.getConnection(url, properties);
+  }
+
+  int port() {
+    return URI.create(url.substring("jdbc:".length())).getPort();
   }
 
   /** Runs and commits each statement. */

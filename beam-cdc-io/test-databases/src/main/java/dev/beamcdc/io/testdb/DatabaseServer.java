@@ -201,11 +201,14 @@ public final class DatabaseServer implements AutoCloseable {
     return database(name);
   }
 
-  /** A new database with another's schema, as the product's own programs dump and load it. */
+  /**
+   * A new database with the schema of one on any server, as the product's own programs dump and
+   * load it.
+   */
   public Database newDatabaseLike(Database original) {
     Database copy = newDatabase();
     try {
-      installation.copySchema(folder, port, original.name(), copy.name());
+      installation.copySchema(folder, port, original, copy.name());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -22,7 +22,7 @@ sealed interface Installation permits PostgresInstallation, MysqlInstallation {
   List<String> requireTls(ServerFolder folder) throws IOException;
 
   /** Dumps one database without its rows, and loads that into another. */
-  void copySchema(ServerFolder folder, int port, String from, String to) throws IOException;
+  void copySchema(ServerFolder folder, int port, Database from, String to) throws IOException;
 
   /** Makes a running replica follow its primary. */
   void follow(Database replica, int primaryPort);

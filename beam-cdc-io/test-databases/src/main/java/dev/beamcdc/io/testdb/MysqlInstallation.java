@@ -112,7 +112,15 @@ final class MysqlInstallation implements Installation {
   }
 
   @Override
-  public void copySchema(ServerFolder folder, int port, String from, String to) throws IOException {
+  public void copySchema(ServerFolder folder, int port, Database from, String to)
+      throws IOException {
+    folder.run(
+        command(
+            "mariadb-dump", from.port(), "--no-data", "--result-file=" + to + ".sql", from.name()));
+    folder.run(command("mariadb", port, "--execute=source " + to + ".sql", to));
+  }
+
+  private static String[] command(String name, int port, String... arguments) {
     String[] login = {
       "--no-defaults",
       "--host=" + HOST,
@@ -120,11 +128,6 @@ final class MysqlInstallation implements Installation {
       "--user=" + USERNAME,
       "--password=" + PASSWORD
     };
-    folder.run(command("mariadb-dump", login, "--no-data", "--result-file=" + to + ".sql", from));
-    folder.run(command("mariadb", login, "--execute=source " + to + ".sql", to));
-  }
-
-  private static String[] command(String name, String[] login, String... arguments) {
     return Stream.of(new String[] {program(name)}, login, arguments)
         .flatMap(Arrays::stream)
         .toArray(String[]::new);

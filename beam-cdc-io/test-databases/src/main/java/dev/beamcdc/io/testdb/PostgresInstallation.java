@@ -88,22 +88,25 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
-  public void copySchema(ServerFolder folder, int port, String from, String to) throws IOException {
-    String server =
-        "--dbname=host=%s port=%s user=%s password=%s dbname="
-            .formatted(HOST, port, USERNAME, PASSWORD);
+  public void copySchema(ServerFolder folder, int port, Database from, String to)
+      throws IOException {
     folder.run(
         program("pg_dump"),
         "--schema-only",
         "--no-publications",
         "--file=" + to + ".sql",
-        server + from);
+        address(from.port(), from.name()));
     folder.run(
         program("psql"),
         "--no-psqlrc",
         "--set=ON_ERROR_STOP=1",
         "--file=" + to + ".sql",
-        server + to);
+        address(port, to));
+  }
+
+  private static String address(int port, String database) {
+    return "--dbname=host=%s port=%s user=%s password=%s dbname=%s"
+        .formatted(HOST, port, USERNAME, PASSWORD, database);
   }
 
   @Override
