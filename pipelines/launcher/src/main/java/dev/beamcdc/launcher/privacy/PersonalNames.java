@@ -1,7 +1,6 @@
 package dev.beamcdc.launcher.privacy;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -135,7 +134,7 @@ final class PersonalNames {
     if (last.endsWith("name")) {
       String whose = String.join("_", words).replaceFirst("(display)?_?name$", "");
       List<String> of = words(whose.isEmpty() ? owner : whose);
-      if (!of.isEmpty() && isIn(PEOPLE, Iterables.getLast(of))) {
+      if (!of.isEmpty() && isIn(PEOPLE, of.get(of.size() - 1))) {
         return Optional.of(Category.NAME);
       }
     }
