@@ -374,3 +374,91 @@ types_widened:
       alter table t modify v varchar(9) charset utf8mb4, modify e enum('b', 'a'), modify s set('y', 'x'), modify u int;
       insert into t values (3, 'longer', 'b', 'x,y', -1000)
     - set sql_mode = ''; insert into t values (4, 'c', 'no label', '', 0)
+
+# The mask block
+
+mask_edited:
+  setup: |
+    create table t (id int primary key, email text); create table u (id int primary key, email text);
+    insert into t values (1, 'a'); insert into u values (1, 'kim@edit.example')
+  masks: {t.email: MD5(value), u.email: "'gone'", u.id: -value}
+  steps:
+    - insert into u values (2, 'lee@edit.example')
+    - stop
+    - masks: {t.email: MD5(value), u.email: MD5(value), u.id: value + 100}
+    - start
+    - delete from u where id = 1
+  expect: {t: "select id, md5(email) as email from t", u: "select id + 100 as id, md5(email) as email from u"}
+  secret: "@edit.example"
+  readOnce: true
+
+mask_renamed:
+  setup: create table t (id int primary key, email text); insert into t values (1, 'kim@renamed.example')
+  masks: {t.email: MD5(value)}
+  steps:
+    - alter table t rename column email to mail; insert into t values (2, 'lee@renamed.example')
+    - alter table t rename column mail to contact; insert into t values (3, 'max@renamed.example')
+    - stop
+    - masks: {t.contact: MD5(value)}
+    - start
+  expect: {t: "select id, md5(contact) as contact from t"}
+  secret: "@renamed.example"
+
+mask_swapped:
+  setup: create table t (id int primary key, a text, b text); insert into t values (1, 'kim@swapped.example', 'Oslo')
+  masks: {t.a: MD5(value)}
+  steps:
+    - |
+      alter table t rename column a to c; alter table t rename column b to a; alter table t rename column c to b;
+      insert into t values (2, 'lee@swapped.example', 'Bergen')
+    - stop
+    - insert into t values (3, 'max@swapped.example', 'Molde')
+    - start
+    - kill
+    - masks: {t.b: MD5(value), t.a: value}
+    - start
+  expect: {t: "select id, a, md5(b) as b from t"}
+  secret: "@swapped.example"
+
+hashed_name_taken_at_once:
+  setup: create table t (id int primary key, email text); insert into t values (1, 'kim@once.example')
+  rules: {t: "*, MD5(email) AS email"}
+  steps:
+    - |
+      alter table t rename column email to old; alter table t add email text;
+      insert into t values (2, 'lee@once.example', 'new')
+    - stop
+    - rules: {t: "*, MD5(email) AS email, MD5(old) AS old"}
+    - start
+  expect: {t: "select id, md5(old) as old, md5(email) as email from t"}
+  secret: "@once.example"
+
+hashed_name_taken_later:
+  setup: create table t (id int primary key, email text); insert into t values (1, 'kim@later.example')
+  rules: {t: "*, MD5(email) AS email"}
+  steps:
+    - alter table t rename column email to old; insert into t values (2, 'lee@later.example')
+    - insert into t values (3, 'max@later.example')
+    - alter table t add email text; insert into t values (4, 'ned@later.example', 'new')
+    - stop
+    - rules: {t: "*, MD5(email) AS email, MD5(old) AS old"}
+    - start
+  expect: {t: "select id, md5(old) as old, md5(email) as email from t"}
+  secret: "@later.example"
+
+masked_table_backed_up:
+  setup: create table t (id int primary key, backed_up text); insert into t values (1, 'kim@backup.example')
+  masks: {t.backed_up: MD5(value)}
+  steps:
+    - create table t_old (id int primary key, backed_up text); insert into t_old select * from t
+  expect: {t: "select id, md5(backed_up) as backed_up from t", t_old: null}
+  secret: "@backup.example"
+
+neighbours_of_a_masked_column:
+  setup: create table t (id int primary key, name text, email text); insert into t values (1, 'Kim', 'kim@near.example')
+  masks: {t.email: MD5(value)}
+  steps:
+    - alter table t rename column name to title; insert into t values (2, 'Lee', 'lee@near.example')
+    - alter table t add city text after id; insert into t (id, city, email) values (3, 'Oslo', 'max@near.example')
+  expect: {t: "select id, title, city, md5(email) as email from t"}
+  secret: "@near.example"

@@ -62,6 +62,9 @@ public final class ColumnExpression {
   }
 
   private static Term asType(Term literal, DataType type, Binder binder) {
+    if (type.kind() == Kind.NULL) {
+      return literal;
+    }
     if (literal.kind() == Kind.NULL) {
       return Term.constant(type, null);
     }

@@ -1,7 +1,10 @@
 package dev.beamcdc.tooling;
 
+import com.google.common.collect.Maps;
 import dev.beamcdc.change.ChangeException;
+import dev.beamcdc.change.Mask;
 import dev.beamcdc.change.NativeType;
+import dev.beamcdc.change.ParsedMask;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
@@ -9,6 +12,7 @@ import dev.beamcdc.change.TransformRule;
 import dev.beamcdc.change.evolution.LenientMerge;
 import dev.beamcdc.change.explain.FlinkDifferences;
 import dev.beamcdc.change.rule.BoundRule;
+import dev.beamcdc.change.rule.ColumnPolicy;
 import dev.beamcdc.change.rule.CompiledRules;
 import dev.beamcdc.change.rule.TableRules;
 import dev.beamcdc.function.Term;
@@ -24,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /** Answers what rules and routes would do to a table, without running them. */
 public final class RuleInspector {
@@ -42,7 +47,7 @@ public final class RuleInspector {
     var unused = compiled.outputSchema(table, schema);
   }
 
-  /** Empty if the table is dropped. It throws as {@link #check} does. */
+  /** Empty if the table is dropped or withheld. It throws as {@link #check} does. */
   public Optional<TableOutline> outline(TableId table, TableSchema schema) {
     return TableOutline.of(rules, table, schema);
   }
@@ -77,6 +82,38 @@ public final class RuleInspector {
   public static boolean holdsJson(TableSchema schema, String column) {
     return NativeType.of(schema, schema.indexOf(column)).stream()
         .anyMatch(type -> type.name().equals("json") || type.name().equals("jsonb"));
+  }
+
+  /** The columns that are neither masked nor reviewed. */
+  public List<String> withheld(TableId table, TableSchema schema) {
+    return compiled.policyOf(table, schema).withheld();
+  }
+
+  /**
+   * Why none of the table's rows can be written, if that is so. It throws as {@link #check} does.
+   */
+  public Optional<String> whyWithheld(TableId table, TableSchema schema) {
+    return compiled.whyWithheld(table, schema);
+  }
+
+  /** The columns of which rules get something else than their values, each with its mask. */
+  public Map<String, Mask> masks(TableId table, TableSchema schema) {
+    return Maps.transformValues(
+        Maps.filterValues(compiled.policyOf(table, schema).masks(), it -> !it.keepsValue()),
+        ParsedMask::mask);
+  }
+
+  /** The patterns of masks that match no column of these versions of tables. */
+  public List<String> idleMasks(Map<TableId, Set<TableSchema>> tables) {
+    Set<Integer> used = new HashSet<>();
+    tables.forEach(
+        (table, versions) ->
+            versions.forEach(it -> compiled.policy().matching(table, it).forEach(used::add)));
+    List<ColumnPolicy.MaskPattern> all = compiled.policy().patterns();
+    return IntStream.range(0, all.size())
+        .filter(i -> !used.contains(i))
+        .mapToObj(i -> all.get(i).pattern().text())
+        .toList();
   }
 
   /** The places in a rule where Flink CDC, or SQL, would give another result. */

@@ -45,6 +45,11 @@ class RuleExamplesTest {
     return examples(Path.of("src/test/resources/changes/masks.md"));
   }
 
+  @TestFactory
+  Stream<DynamicTest> policyPage() throws IOException {
+    return examples(Path.of("../docs/masking-policy.md"));
+  }
+
   @Test
   void patternsMatchAsTheManualSays() throws IOException {
     List<MatchResult> rows =

@@ -43,6 +43,9 @@ final class ControlJson {
       entry.put("loadedRows", table.loadedRows());
       table.estimatedRows().ifPresent(rows -> entry.put("estimatedRows", rows));
       entry.put("changes", table.changes());
+      if (!table.withheldColumns().isEmpty()) {
+        table.withheldColumns().forEach(entry.putArray("withheldColumns")::add);
+      }
       table.rules().ifPresent(digest -> entry.put("rules", digest));
     }
     return json.toString();
@@ -106,6 +109,8 @@ final class ControlJson {
   private static TableStatus table(JsonNode json) {
     List<String> parts = new ArrayList<>();
     json.required("table").forEach(part -> parts.add(part.asText()));
+    List<String> withheld = new ArrayList<>();
+    json.path("withheldColumns").forEach(column -> withheld.add(column.asText()));
     return new TableStatus(
         new TableId(parts),
         TableStatus.Phase.valueOf(json.required("phase").asText()),
@@ -113,7 +118,8 @@ final class ControlJson {
         json.required("loadedRows").asLong(),
         number(json, "estimatedRows"),
         json.required("changes").asLong(),
-        json.has("rules") ? OptionalInt.of(json.get("rules").asInt()) : OptionalInt.empty());
+        json.has("rules") ? OptionalInt.of(json.get("rules").asInt()) : OptionalInt.empty(),
+        withheld);
   }
 
   private static Optional<String> text(JsonNode json, String key) {

@@ -1,6 +1,7 @@
 package dev.beamcdc.beam.control;
 
 import dev.beamcdc.change.TableId;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -13,6 +14,7 @@ import java.util.OptionalLong;
  * @param estimatedRows how many it has by the server's statistics
  * @param changes how many of its logged changes this run has read
  * @param rules the {@link #digestOf digest} of the rules that its rows go through, if it is known
+ * @param withheldColumns those that the sink does not get, since they are not reviewed
  */
 public record TableStatus(
     TableId table,
@@ -21,7 +23,8 @@ public record TableStatus(
     long loadedRows,
     OptionalLong estimatedRows,
     long changes,
-    OptionalInt rules) {
+    OptionalInt rules,
+    List<String> withheldColumns) {
   public enum Phase {
     /** It is to be loaded. */
     WAITING,
@@ -32,6 +35,18 @@ public record TableStatus(
     HELD,
     /** Its changes reach the sink, but its rows there may differ from the source's. */
     STALE
+  }
+
+  /** For a table that has no column withheld. */
+  public TableStatus(
+      TableId table,
+      Phase phase,
+      Optional<String> reason,
+      long loadedRows,
+      OptionalLong estimatedRows,
+      long changes,
+      OptionalInt rules) {
+    this(table, phase, reason, loadedRows, estimatedRows, changes, rules, List.of());
   }
 
   /** For a source that does not know the rules. */

@@ -1,6 +1,7 @@
 package dev.beamcdc.change.rule;
 
 import dev.beamcdc.change.ColumnChanges;
+import dev.beamcdc.change.KeyDerivation;
 import dev.beamcdc.change.ParsedRule;
 import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.syntax.ProjectionItem;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 final class ProjectedChanges {
   private final List<ProjectionItem> items;
 
-  private ProjectedChanges(List<ParsedRule> rules) {
+  ProjectedChanges(List<ParsedRule> rules) {
     items = rules.stream().flatMap(rule -> rule.syntax().projection().stream()).toList();
   }
 
@@ -48,6 +49,51 @@ final class ProjectedChanges {
           .forEach(dropped::add);
     }
     return new ColumnChanges(renamed, dropped);
+  }
+
+  /**
+   * Whether a projection has {@code *}, and leaves out or replaces this column or a field of it.
+   */
+  boolean keepsFromStar(String name) {
+    return stars().findAny().isPresent()
+        && (!named(name).allMatch(column -> isCopy(column, name))
+            || excepts(name)
+            || editsFieldOf(name));
+  }
+
+  /** Whether whatever has this name goes into the output, by {@code *} or in a list of columns. */
+  boolean takesAsItComes(String name) {
+    if (stars().findAny().isPresent()) {
+      return starPasses(name) && !editsFieldOf(name);
+    }
+    return named()
+        .anyMatch(
+            column ->
+                KeyExpressions.text(column.expression()).contains(KeyDerivation.column(name)));
+  }
+
+  private Stream<ProjectionItem.AllColumns> stars() {
+    return items.stream()
+        .filter(ProjectionItem.AllColumns.class::isInstance)
+        .map(ProjectionItem.AllColumns.class::cast);
+  }
+
+  private boolean excepts(String name) {
+    return stars()
+        .flatMap(all -> all.except().stream())
+        .anyMatch(it -> it.name().equalsIgnoreCase(name));
+  }
+
+  private boolean editsFieldOf(String name) {
+    return stars()
+            .flatMap(all -> all.exceptFields().stream())
+            .anyMatch(path -> path.names().get(0).name().equalsIgnoreCase(name))
+        || items.stream()
+            .anyMatch(
+                item ->
+                    item instanceof ProjectionItem.OneColumn column
+                        && column.field() != null
+                        && name(column).equalsIgnoreCase(name));
   }
 
   private boolean starPasses(String name) {

@@ -26,9 +26,12 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
  * @param sinkSetup the same for the sink's database
  * @param rules by table, a projection or a rule's keys; without them every table is copied
  * @param routes by table, another name for it
+ * @param masks by {@code table.column}, what it is masked with
+ * @param reviewed each reviewed {@code table.column}. All cases of a file have this key, or none
  * @param steps each is SQL for the source in a session of its own; {@code stop}, {@code kill} or
- *     {@code start}; new {@code rules} or {@code routes}; SQL for the {@code sink}; or the Java
- *     expression that the {@code udf} named {@code tag} returns for its {@code value}
+ *     {@code start}; new {@code rules}, {@code routes}, {@code masks} or {@code reviewed}; SQL for
+ *     the {@code sink}; or the Java expression that the {@code udf} named {@code tag} returns for
+ *     its {@code value}
  * @param expect by the sink's table, a query on the source, or null for no rows; without it, every
  *     table must equal the source's
  * @param secret text that the sink must never be given
@@ -42,6 +45,8 @@ record LiveCase(
     String sinkSetup,
     JsonNode rules,
     JsonNode routes,
+    JsonNode masks,
+    JsonNode reviewed,
     List<JsonNode> steps,
     Map<String, String> expect,
     String secret,

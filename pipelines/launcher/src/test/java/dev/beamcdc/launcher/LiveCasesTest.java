@@ -37,6 +37,7 @@ class LiveCasesTest {
       List<DynamicTest> tests = trial("postgres", LiveCasesTest::newPostgres, broker);
       tests.addAll(mysql.get());
       tests.addAll(trial("mysql-xa", DatabaseServer::newMariadb, broker));
+      tests.addAll(trial("postgres-reviewed", LiveCasesTest::newPostgres, broker));
       return tests;
     }
   }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /** How far one live case has got, and what it adds to the pipeline file by now. */
 final class LiveScript {
@@ -12,12 +13,16 @@ final class LiveScript {
   private final Deque<JsonNode> steps;
   private JsonNode rules;
   private JsonNode routes;
+  private JsonNode masks;
+  private JsonNode reviewed;
 
   LiveScript(LiveCase live) {
     this.live = live;
     steps = new ArrayDeque<>(live.steps());
     rules = live.rules();
     routes = live.routes();
+    masks = live.masks();
+    reviewed = live.reviewed();
   }
 
   boolean isOver() {
@@ -37,6 +42,8 @@ final class LiveScript {
     JsonNode step = steps.remove();
     rules = step.has("rules") ? step.get("rules") : rules;
     routes = step.has("routes") ? step.get("routes") : routes;
+    masks = step.has("masks") ? step.get("masks") : masks;
+    reviewed = step.has("reviewed") ? step.get("reviewed") : reviewed;
     return step;
   }
 
@@ -58,6 +65,22 @@ final class LiveScript {
       } else {
         rule.set("projection", written.getValue());
       }
+    }
+  }
+
+  void addMasks(ArrayNode mask) {
+    if (masks != null) {
+      for (var written : masks.properties()) {
+        mask.addObject()
+            .put("column", live.name() + "." + written.getKey())
+            .set("with", written.getValue());
+      }
+    }
+  }
+
+  void addReviewed(List<String> lines) {
+    if (reviewed != null) {
+      reviewed.forEach(column -> lines.add(live.name() + "." + column.asText()));
     }
   }
 

@@ -50,6 +50,8 @@ final class LiveTrial implements AutoCloseable {
           null,
           null,
           null,
+          null,
+          null,
           List.of(),
           null,
           null,
@@ -213,7 +215,9 @@ final class LiveTrial implements AutoCloseable {
     catchUp();
   }
 
-  private String yaml(Job job) {
+  private String yaml(Job job) throws IOException {
+    ArrayNode masks = JsonNodeFactory.instance.arrayNode();
+    List<String> reviewed = new ArrayList<>();
     ArrayNode rules = JsonNodeFactory.instance.arrayNode();
     ArrayNode routes = JsonNodeFactory.instance.arrayNode();
     List<LiveCase> cases = new ArrayList<>();
@@ -222,12 +226,22 @@ final class LiveTrial implements AutoCloseable {
         cases.add(script.live);
         script.addRules(rules);
         script.addRoutes(routes);
+        script.addMasks(masks);
+        script.addReviewed(reviewed);
       }
+    }
+    String review = "";
+    if (!reviewed.isEmpty()) {
+      reviewed.addAll(List.of("pulse.t.id", "pulse.t.n", "pulse.t.v"));
+      review =
+          "reviewed-columns: '%s', "
+              .formatted(Files.write(folder.resolve("columns.txt"), reviewed));
     }
     return source.yaml(cases, job.name)
         + job.sink.yaml()
-        + ("transform: " + rules + "\nroute: " + routes + "\n")
-        + "pipeline: {route-mode: FIRST_MATCH, user-defined-function: [{name: tag, classpath: Fn}]}";
+        + ("transform: " + rules + "\nroute: " + routes + "\nmask: " + masks + "\n")
+        + ("pipeline: {" + review)
+        + "route-mode: FIRST_MATCH, user-defined-function: [{name: tag, classpath: Fn}]}";
   }
 
   /** Otherwise a step could come before its table's first load, and test nothing. */

@@ -74,6 +74,11 @@ public final class CheckCommand implements Callable<Integer> {
   @Option(names = "--sql", description = "Print only the inferred CREATE TABLE statements.")
   boolean sqlOnly;
 
+  @Option(
+      names = "--review",
+      description = "First write the file that pipeline.reviewed-columns names.")
+  boolean review;
+
   @Mixin UserJars jars = new UserJars();
 
   @Mixin UdfDebugging debugging = new UdfDebugging();
@@ -91,6 +96,9 @@ public final class CheckCommand implements Callable<Integer> {
   private int check() {
     if (rows < 0) {
       throw new UsageException("--rows must be at least 0");
+    }
+    if (review) {
+      ReviewFile.write(path, console.variables(), limit, printer);
     }
     PipelineFile file = debugging.applyTo(PipelineFile.load(path, console.variables()).get());
     file.checkWithSink();
@@ -114,6 +122,7 @@ public final class CheckCommand implements Callable<Integer> {
       printCoverage(file.rules(), source);
     }
     boolean fails = source.reportMalformed(errors) && file.deadLetters().isEmpty();
+    fails |= ReviewFile.reportWithheld(new RuleInspector(file.rules()), source, errors);
     problems.forEach(problem -> problem.lines().forEach(errors::line));
     return !problems.isEmpty() ? ExitCode.USAGE : fails ? ExitCode.SOFTWARE : ExitCode.OK;
   }
@@ -133,7 +142,11 @@ public final class CheckCommand implements Callable<Integer> {
       }
       Optional<TableOutline> outline = inspector.outline(table, schema);
       if (outline.isEmpty()) {
-        printer.line("  It has no rule, and is dropped.");
+        printer.line(
+            inspector
+                .whyWithheld(table, schema)
+                .map(why -> "  It is withheld, because " + why + ".")
+                .orElse("  It has no rule, and is dropped."));
       } else {
         written.put(table, schema);
         new TableReport(printer, outline.get()).print(inspector.sinkTablesOf(table));
@@ -190,6 +203,9 @@ public final class CheckCommand implements Callable<Integer> {
     }
     printUnused("rule", Lists.transform(rules.transforms(), TransformRule::sourceTable), usedRules);
     printUnused("route", Lists.transform(rules.routes(), Route::sourceTable), usedRoutes);
+    inspector
+        .idleMasks(source.versions)
+        .forEach(pattern -> printer.line(Style.YELLOW, CoverageNotes.unusedMask(pattern)));
     printer.line(
         "Tables checked: "
             + source.versions.size()

@@ -17,11 +17,13 @@ import dev.beamcdc.launcher.failure.UsageException;
 import dev.beamcdc.syntax.SourceText;
 import dev.beamcdc.tooling.DryRun;
 import dev.beamcdc.tooling.DryRunResult;
+import dev.beamcdc.tooling.RuleInspector;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
@@ -91,7 +93,7 @@ public final class PreviewCommand implements Callable<Integer> {
     try (var rules = new DryRun(file.rules())) {
       for (ChangeRow change : source.changes) {
         DryRunResult applied = rules.apply(change.alone());
-        show(change, applied, applied.routed());
+        show(change, applied, new RuleInspector(file.rules()));
         bad |= !applied.rejections().isEmpty();
       }
     }
@@ -102,7 +104,8 @@ public final class PreviewCommand implements Callable<Integer> {
     return bad && file.deadLetters().isEmpty() ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
-  private void show(ChangeRow in, DryRunResult applied, List<ChangeBatch> routed) {
+  private void show(ChangeRow in, DryRunResult applied, RuleInspector inspector) {
+    List<ChangeBatch> routed = applied.routed();
     List<ChangeRow> outs = ChangeRow.rowsOf(applied.output());
     String targets = routed.stream().map(batch -> batch.table().toString()).collect(joining(", "));
     String table = in.batch().table().toString();
@@ -118,6 +121,7 @@ public final class PreviewCommand implements Callable<Integer> {
     outs.forEach(out -> headings.add("out: " + out.operation()));
     var comparison = new TextTable(printer, headings);
     List<Map<String, String>> cells = sides.stream().map(PreviewCommand::cells).toList();
+    conceal(cells.get(0), in.batch(), inspector);
     for (String column : cells.stream().flatMap(row -> row.keySet().stream()).distinct().toList()) {
       List<String> values = cells.stream().map(row -> row.getOrDefault(column, "")).toList();
       comparison.add(
@@ -130,10 +134,23 @@ public final class PreviewCommand implements Callable<Integer> {
       printer.line("  " + in.batch().columnChanges());
     }
     if (applied.filtered() > 0) {
-      printer.line(Style.YELLOW, "  filtered out");
+      Optional<String> withheld =
+          in.batch().schema().columns().isEmpty()
+              ? Optional.empty()
+              : inspector.whyWithheld(in.batch().table(), in.batch().schema());
+      printer.line(
+          Style.YELLOW, withheld.map(why -> "  withheld: " + why).orElse("  filtered out"));
     }
     applied.rejections().forEach(it -> printer.line(Style.RED, "  rejected: " + DryRun.reason(it)));
     printer.line("");
+  }
+
+  /**
+   * A preview ends up in terminals and CI logs, which are no place for what the sink may not have.
+   */
+  private static void conceal(Map<String, String> cells, ChangeBatch in, RuleInspector inspector) {
+    inspector.masks(in.table(), in.schema()).keySet().forEach(it -> cells.replace(it, "(masked)"));
+    inspector.withheld(in.table(), in.schema()).forEach(it -> cells.replace(it, "(withheld)"));
   }
 
   /** The values to show. A column that an update changed also shows its old value. */

@@ -83,10 +83,14 @@ record JobMetrics(JobHealth health, LiveCounters counters, BooleanSupplier isHea
     Map<Labels, Integer> phases = new HashMap<>();
     Map<String, Long> loaded = new HashMap<>();
     Map<String, Long> estimated = new HashMap<>();
+    Map<Labels, Integer> withheld = new HashMap<>();
     for (TableStatus table : status.tables()) {
       String name = table.table().toString();
       phases.put(
           Labels.of("table", name, "phase", table.phase().name().toLowerCase(Locale.ROOT)), 1);
+      table
+          .withheldColumns()
+          .forEach(column -> withheld.put(Labels.of("table", name, "column", column), 1));
       if (table.phase() == Phase.WAITING || table.phase() == Phase.LOADING) {
         loaded.put(name, table.loadedRows());
         table.estimatedRows().ifPresent(rows -> estimated.put(name, rows));
@@ -98,6 +102,7 @@ record JobMetrics(JobHealth health, LiveCounters counters, BooleanSupplier isHea
             "How much of its log the source must keep for this job.",
             unlabelled(status.retainedLogBytes().stream().boxed().findFirst())),
         gauge("table_phase", "1 for the phase that the table is in.", phases),
+        gauge("withheld_column", "1 for a column that is withheld until it is reviewed.", withheld),
         gauge(
             "snapshot_read_rows",
             "Rows that the table's load has read.",

@@ -32,14 +32,16 @@ final class StatusJson {
             .put("retainedLogBytes", orNull(report.retainedLogBytes()));
     ArrayNode tables = json.putArray("tables");
     for (TableStatus table : report.tables()) {
-      tables
-          .addObject()
-          .put("table", table.table().toString())
-          .put("phase", lowerCase(table.phase()))
-          .put("reason", table.reason().map(variables::conceal).orElse(null))
-          .put("loadedRows", table.loadedRows())
-          .put("estimatedRows", orNull(table.estimatedRows()))
-          .put("changes", table.changes());
+      ObjectNode entry =
+          tables
+              .addObject()
+              .put("table", table.table().toString())
+              .put("phase", lowerCase(table.phase()))
+              .put("reason", table.reason().map(variables::conceal).orElse(null))
+              .put("loadedRows", table.loadedRows())
+              .put("estimatedRows", orNull(table.estimatedRows()))
+              .put("changes", table.changes());
+      table.withheldColumns().forEach(entry.putArray("withheldColumns")::add);
     }
     ArrayNode reloads = json.putArray("pendingReloads");
     report.requests().forEach(request -> reloads.add(request.tables()));

@@ -32,6 +32,7 @@ record StatusText(Printer out, StatusReport report) {
     if (!tables.isEmpty()) {
       out.line("");
       printTables(tables);
+      printWithheld(tables);
     }
   }
 
@@ -88,6 +89,18 @@ record StatusText(Printer out, StatusReport report) {
                   table.phase() == TableStatus.Phase.HELD ? "held back" : "stale",
                   table.reason().orElse("")));
     }
+  }
+
+  private void printWithheld(List<TableStatus> tables) {
+    List<String> columns =
+        tables.stream()
+            .flatMap(it -> it.withheldColumns().stream().map(column -> it.table() + "." + column))
+            .toList();
+    if (!columns.isEmpty()) {
+      out.line("");
+    }
+    columns.forEach(
+        column -> out.line(Style.YELLOW, column + " is withheld, because it is not reviewed"));
   }
 
   private static boolean needsAttention(TableStatus table) {

@@ -19,6 +19,7 @@ final class CaptureMetrics {
   private static final Gauge ROWS_TO_LOAD = Metrics.gauge(NAMESPACE, "estimatedRows");
   private static final Gauge HELD = Metrics.gauge(NAMESPACE, "heldTables");
   private static final Gauge STALE = Metrics.gauge(NAMESPACE, "staleTables");
+  private static final Gauge WITHHELD = Metrics.gauge(NAMESPACE, "withheldColumns");
   private static final Counter RELOADS = Metrics.counter(NAMESPACE, "reloads");
 
   private static final long PAUSE_NANOS = Duration.ofMillis(500).toNanos();
@@ -44,6 +45,7 @@ final class CaptureMetrics {
     ROWS_TO_LOAD.set(loading.stream().mapToLong(it -> it.estimatedRows().orElse(0)).sum());
     HELD.set(in(status, TableStatus.Phase.HELD).size());
     STALE.set(in(status, TableStatus.Phase.STALE).size());
+    WITHHELD.set(status.tables().stream().mapToLong(it -> it.withheldColumns().size()).sum());
   }
 
   private static List<TableStatus> in(JobStatus status, TableStatus.Phase... phases) {

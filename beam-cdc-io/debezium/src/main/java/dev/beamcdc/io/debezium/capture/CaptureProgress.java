@@ -42,6 +42,9 @@ public record CaptureProgress(
   public boolean isSettled() {
     return restart != null
         && scopeOfVersion1 == null
-        && tables.stream().allMatch(table -> table.phase() instanceof Phase.Streaming);
+        && tables.stream()
+            .map(TableProgress::phase)
+            .allMatch(
+                phase -> phase instanceof Phase.Streaming || phase.equals(Phase.Due.HELD_BACK));
   }
 }

@@ -5,9 +5,13 @@ import dev.beamcdc.change.TableId;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.LogOffset;
 import dev.beamcdc.io.debezium.database.LogReader;
+import dev.beamcdc.io.debezium.database.Problem;
 import dev.beamcdc.io.debezium.database.SourceDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +54,7 @@ final class CaptureSession {
   private final @Nullable SinkWatch sink;
 
   private TableChoice.Choice choice;
+  private Map<TableId, List<Problem>> held = Map.of();
   private long watermark;
   private long readUpTo;
   private long lastHeld;
@@ -118,7 +123,7 @@ final class CaptureSession {
     if (sink != null) {
       workers.start("beam-cdc-sink-check", sink::run);
     }
-    warnings.update(tables, choice.held());
+    report();
     boolean wanted = deliver();
     while (wanted) {
       boolean skipsLog = checkpoints.isLogPaused() || givesWayToTables();
@@ -170,9 +175,21 @@ final class CaptureSession {
     if (sink != null) {
       sink.exchange();
     }
-    warnings.update(tables, choice.held());
+    report();
     watermark = Math.max(watermark, inspection.time());
     outlet.caughtUp();
+  }
+
+  /** Tells of what the sink does not get. */
+  private void report() {
+    held = tables.withExposed(choice.held());
+    warnings.update(tables, held);
+    Map<TableId, List<String>> withheld = new HashMap<>();
+    choice
+        .captured()
+        .forEach(
+            it -> withheld.put(it.id(), tables.job.downstream().withheld(it.id(), it.schema())));
+    status.withhold(withheld);
   }
 
   private void upkeep() throws SQLException {
@@ -221,8 +238,7 @@ final class CaptureSession {
             changes,
             checkpoints.isAnyAwaited(),
             tables.takeReloads());
-    status.prepared(
-        delivery, choice.held(), Math.min(follower.takeOldestCommit(), tables.epochs.now()));
+    status.prepared(delivery, held, Math.min(follower.takeOldestCommit(), tables.epochs.now()));
     status.source.readCommit(follower.commitTime());
     while (!outlet.offer(delivery)) {
       log.keepAlive();

@@ -44,6 +44,7 @@ final class CaptureStatus implements StatusReporter.Subject {
   private final Map<TableId, Long> changes = new ConcurrentHashMap<>();
   private volatile CaptureProgress latest;
   private volatile Map<TableId, List<Problem>> heldBack = Map.of();
+  private volatile Map<TableId, List<String>> withheld = Map.of();
   private volatile boolean awaitsCheckpoint;
   private volatile long askedAt = System.nanoTime();
   private volatile long polledAt = System.nanoTime();
@@ -88,6 +89,10 @@ final class CaptureStatus implements StatusReporter.Subject {
     }
     heldBack = held;
     awaitsCheckpoint = delivery.awaitsCheckpoint();
+  }
+
+  void withhold(Map<TableId, List<String>> columns) {
+    withheld = columns;
   }
 
   @Override
@@ -192,7 +197,8 @@ final class CaptureStatus implements StatusReporter.Subject {
         changes.getOrDefault(table.id(), 0L),
         knowsRules
             ? OptionalInt.of(TableStatus.digestOf(table.fingerprint()))
-            : OptionalInt.empty());
+            : OptionalInt.empty(),
+        withheld.getOrDefault(table.id(), List.of()));
   }
 
   private static boolean hasEnded(long loadEpoch, @Nullable TableProgress inSink) {

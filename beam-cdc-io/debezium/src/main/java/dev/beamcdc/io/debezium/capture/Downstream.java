@@ -36,6 +36,18 @@ public record Downstream(List<Rules> rules, boolean isComplete, @Nullable SinkCo
     return isComplete && rules.stream().allMatch(it -> CompiledRules.of(it).drops(table));
   }
 
+  boolean hasMasks() {
+    return rules.stream().anyMatch(it -> !it.masks().isEmpty());
+  }
+
+  /** The columns that are neither reviewed nor masked. */
+  List<String> withheld(TableId table, TableSchema schema) {
+    return rules.stream()
+        .flatMap(it -> CompiledRules.of(it).policyOf(table, schema).withheld().stream())
+        .distinct()
+        .toList();
+  }
+
   long fingerprint(TableId table, List<String> columns) {
     return known().mapToLong(it -> RuleFingerprint.of(it, table, columns)).sum();
   }

@@ -4,8 +4,10 @@ import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.rule.TableOutput;
+import dev.beamcdc.change.rule.WithheldTableException;
 import dev.beamcdc.io.debezium.database.KeyRange;
 import dev.beamcdc.io.debezium.database.LogOffset;
+import dev.beamcdc.io.debezium.database.Problem;
 import dev.beamcdc.io.debezium.database.SourceTable;
 import dev.beamcdc.io.debezium.database.Vendor;
 import dev.beamcdc.syntax.MistakeException;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,6 +27,7 @@ import org.slf4j.LoggerFactory;
 final class FollowedTable {
   static final String FIRST = "the job has begun";
   static final String NEW = "it is new to the job";
+  static final String HELD = "it was held back for a while";
   private static final String REQUESTED = "a reload was requested";
 
   private static final Logger LOG = LoggerFactory.getLogger(FollowedTable.class);
@@ -57,6 +61,9 @@ final class FollowedTable {
 
   /** The columns that its rule was last written for, while the log is from before that. */
   private @Nullable List<String> ruledColumns;
+
+  /** Why its latest columns may not be passed on. It follows from the stored columns. */
+  private @Nullable Problem exposure;
 
   FollowedTable(TableProgress stored, FollowedTables owner) {
     this.id = stored.id();
@@ -264,7 +271,7 @@ final class FollowedTable {
     }
     if (schema != admitted) {
       List<String> before = columns;
-      boolean fits = takeIn(schema);
+      boolean fits = !awaitsCatalog(schema) && takeIn(schema);
       admitted = fits ? schema : null;
       misfit = fits ? null : schema;
       if (!fits || !columns.equals(before)) {
@@ -275,6 +282,83 @@ final class FollowedTable {
     return true;
   }
 
+  /** Whether only the catalog can tell that no hidden column has been renamed. */
+  private boolean awaitsCatalog(TableSchema schema) {
+    // A job that cannot make up for the changes which it leaves out needs more than a doubt.
+    boolean doubtful =
+        owner.job.settings().vendor() == Vendor.POSTGRES
+            && !columns.equals(schema.columnNames())
+            && moved().mayBeDisplaced(columns, formerColumns, schema.columnNames(), mayReload());
+    if (doubtful) {
+      restartLoad("a hidden column may have been renamed", true);
+    }
+    return doubtful;
+  }
+
+  /** Whether hidden values could pass under these columns. If so, the table is held back. */
+  boolean exposes(TableSchema schema) {
+    List<String> now = schema.columnNames();
+    if (columns.isEmpty()) {
+      boolean isNew = phase instanceof Phase.Due due && !due.reason().equals(FIRST);
+      exposure =
+          isNew && owner.job.downstream().hasMasks()
+              ? moved()
+                  .exposureAsCopy(now, owner.knownColumns(), owner.job.downstream())
+                  .orElse(null)
+              : null;
+    } else {
+      exposure =
+          columns.equals(now) && formerColumns.isEmpty()
+              ? null
+              : moved().exposure(columns, formerColumns, now).orElse(null);
+    }
+    if (exposure != null) {
+      holdBack();
+    } else if (phase.equals(Phase.Due.HELD_BACK)) {
+      enter(new Phase.Due(HELD, true));
+    }
+    return exposure != null;
+  }
+
+  @Nullable Problem exposure() {
+    return exposure;
+  }
+
+  private void holdBack() {
+    if (phase instanceof Phase.Streaming && !mayReload()) {
+      restartLoad(HELD, true);
+    } else if (!phase.equals(Phase.Due.HELD_BACK)) {
+      becomeDue(Phase.Due.HELD_BACK.reason(), true);
+    }
+  }
+
+  /**
+   * For a table that its rules no longer fit. If they hide columns, it stays known, so that it
+   * shows what has become of those once they fit again. Returns whether it does.
+   */
+  boolean suspendIfHiding() {
+    boolean stays = mayReload() && moved().hidesAny(columns);
+    if (stays) {
+      holdBack();
+    }
+    return stays;
+  }
+
+  /** Takes in new names by old ones, as far as hidden values may be among them. */
+  void renamed(Map<String, String> names) {
+    if (moved().hidesAny(names.keySet())
+        || (names.keySet().stream()
+                .anyMatch(name -> formerColumns.stream().anyMatch(name::equalsIgnoreCase))
+            && moved().hidesAny(columns))) {
+      lose(names.keySet());
+      lose(names.values());
+    }
+  }
+
+  private MovedColumns moved() {
+    return MovedColumns.of(owner.job.downstream(), id);
+  }
+
   /**
    * Notes the table's columns, and has it loaded again if a sink could not follow them. Returns
    * whether such changes may be passed on. In a job that loads nothing they always are, and what is
@@ -283,6 +367,9 @@ final class FollowedTable {
   boolean takeIn(TableSchema schema) {
     if (ruledColumns != null && !ruledColumns.containsAll(schema.columnNames())) {
       restartLoad("some of its logged rows have a column that is gone", true);
+      return false;
+    }
+    if (exposes(schema)) {
       return false;
     }
     Optional<List<TableOutput>> next = outputsOf(schema);
@@ -318,19 +405,23 @@ final class FollowedTable {
   private Optional<List<TableOutput>> outputsOf(TableSchema schema) {
     try {
       return Optional.of(owner.job.downstream().outputs(id, schema));
-    } catch (MistakeException e) {
+    } catch (MistakeException | WithheldTableException e) {
       return Optional.empty();
     }
   }
 
   private void note(TableSchema schema, List<TableOutput> next) {
     if (!columns.equals(schema.columnNames()) || !outputs.equals(next)) {
+      boolean hadColumns = !columns.isEmpty();
       lose(columns);
       formerColumns = formerColumns.stream().filter(name -> schema.indexOf(name) < 0).toList();
       columns = schema.columnNames();
       outputs = next;
       // Masks count for the columns that the table has, and a new column is no edit.
-      fingerprint = owner.job.downstream().fingerprint(id, columns);
+      if (checkRules() && hadColumns) {
+        // If the column were listed after a crash, no checkpoint would know of the rows without it.
+        owner.checkpoints.pauseLog();
+      }
       owner.changed();
     }
   }
@@ -339,6 +430,7 @@ final class FollowedTable {
   void lose(Collection<String> names) {
     formerColumns = Stream.concat(formerColumns.stream(), names.stream()).distinct().toList();
     admitted = null;
+    misfit = null;
     owner.changed();
   }
 

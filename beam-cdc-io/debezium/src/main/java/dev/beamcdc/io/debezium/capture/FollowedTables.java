@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.beamcdc.beam.control.ReloadRequest;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TablePattern;
+import dev.beamcdc.io.debezium.database.Problem;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,6 +34,10 @@ final class FollowedTables {
 
   private final Map<TableId, FollowedTable> tables = new LinkedHashMap<>();
   private final Set<TableId> former;
+
+  /** The columns of tables that this connection has lost, which may be back under other names. */
+  private final Map<TableId, List<String>> lostColumns = new LinkedHashMap<>();
+
   private @Nullable List<TableProgress> progress;
   private @Nullable List<TableId> formerList;
   private List<String> requests;
@@ -62,6 +67,7 @@ final class FollowedTables {
    * wait for the load: the sink may have rows with another key, and a checkpoint an older epoch.
    */
   FollowedTable addNew(TableId id) {
+    lostColumns.remove(id);
     formerList = null;
     return addDue(id, new Phase.Due(FollowedTable.NEW, former.remove(id)));
   }
@@ -84,14 +90,37 @@ final class FollowedTables {
   }
 
   void remove(TableId id) {
-    requireNonNull(tables.remove(id)).define("");
+    FollowedTable table = requireNonNull(tables.remove(id));
+    table.define("");
+    lostColumns.put(id, table.progress().columns());
     former.add(id);
     if (former.size() > MOST_FORMER_TABLES) {
-      former.remove(former.iterator().next());
+      TableId oldest = former.iterator().next();
+      former.remove(oldest);
+      lostColumns.remove(oldest);
     }
     formerList = null;
     checkpoints.awaitFor(id);
     changed();
+  }
+
+  /** Each table's columns, as its changes were last passed on. */
+  Map<TableId, List<String>> knownColumns() {
+    Map<TableId, List<String>> known = new LinkedHashMap<>(lostColumns);
+    progress().forEach(table -> known.put(table.id(), table.columns()));
+    return known;
+  }
+
+  /** These held tables, and those that would expose hidden values. */
+  Map<TableId, List<Problem>> withExposed(Map<TableId, List<Problem>> held) {
+    Map<TableId, List<Problem>> all = new LinkedHashMap<>(held);
+    for (FollowedTable table : tables.values()) {
+      Problem exposure = table.exposure();
+      if (exposure != null) {
+        all.putIfAbsent(table.id, List.of(exposure));
+      }
+    }
+    return all;
   }
 
   /** Acts on a request, unless it has done so before. */

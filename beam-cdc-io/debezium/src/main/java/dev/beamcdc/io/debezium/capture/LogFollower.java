@@ -148,6 +148,7 @@ final class LogFollower implements LogListener {
         out.add(ChangeBatch.alter(id, columns, position.inEpoch(table.epoch()), time));
       }
       table.lose(columns.dropped());
+      table.renamed(columns.renamed());
       table.dropStamp();
     }
   }

@@ -23,7 +23,10 @@ public sealed interface Phase {
    * @param suspended whether its logged changes are left out, since the sink could not merge them
    *     with the rows that it has
    */
-  record Due(String reason, boolean suspended) implements Phase {}
+  record Due(String reason, boolean suspended) implements Phase {
+    /** No load starts while it is in this phase. The table is followed only for its names. */
+    static final Due HELD_BACK = new Due("it is held back", true);
+  }
 
   /**
    * Its rows are being read.

@@ -67,12 +67,12 @@ final class Reconciler {
       if (table == null) {
         table = tables.addNew(source.id());
         if (held.contains(table.id)) {
-          table.reload("it was held back for a while");
+          table.reload(FollowedTable.HELD);
         }
       }
       if (!table.wasTouchedAfter(inspection.tick())) {
         compare(table, source, reached);
-        if (!inspection.unpublished().contains(source.id())) {
+        if (!table.exposes(source.schema()) && !inspection.unpublished().contains(source.id())) {
           current.add(source);
         }
       } else if (table.phase() instanceof Phase.Streaming) {
@@ -98,6 +98,9 @@ final class Reconciler {
         inspection.choice().captured().stream().map(SourceTable::id).collect(toSet());
     for (FollowedTable table : List.copyOf(tables.all())) {
       if (!captured.contains(table.id) && !table.wasTouchedAfter(inspection.tick())) {
+        if (inspection.choice().isHeldByRules(table.id) && table.suspendIfHiding()) {
+          continue;
+        }
         if (!inspection.choice().existing().contains(table.id) && !table.definition().isEmpty()) {
           LOG.warn("The table {} was dropped or renamed.", table.id);
           // A table that is back by now is loaded anew, which only a job that loads can do.
@@ -126,6 +129,7 @@ final class Reconciler {
     if (!drift.columns().isEmpty() && loads && passesSchemaChanges) {
       out.add(ChangeBatch.alter(table.id, drift.columns(), position(table, reached), time));
     }
+    table.renamed(drift.columns().renamed());
     if (drift.reload() != null) {
       table.rewritten(drift.reload(), source.schema());
     }
@@ -175,7 +179,8 @@ final class Reconciler {
       // After a crash its changes would be left out again, deletes of keys that were sent too.
       tables.checkpoints.pauseLog();
     }
-    if (table.phase() instanceof Phase.Due due && due.reason().equals(FollowedTable.NEW)) {
+    if (table.phase() instanceof Phase.Due due
+        && (due.reason().equals(FollowedTable.NEW) || due.reason().equals(FollowedTable.HELD))) {
       LOG.warn("Reading the table {}, because {}.", table.id, due.reason());
     }
     out.add(table.startLoad(source, stamp, inOnePiece));

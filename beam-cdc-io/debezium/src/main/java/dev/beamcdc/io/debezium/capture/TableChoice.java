@@ -3,6 +3,7 @@ package dev.beamcdc.io.debezium.capture;
 import static java.util.stream.Collectors.toSet;
 
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.rule.WithheldTableException;
 import dev.beamcdc.io.debezium.database.CaptureException;
 import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.Catalog;
@@ -30,6 +31,8 @@ public final class TableChoice {
 
   private static final String MISFIT = "its rule does not fit its columns";
 
+  private static final String REVIEW =
+      "mask its columns or list them with beam-cdc check --review, and start the job again";
   private static final Problem NO_RULE =
       new Problem(
           "no rule matches it",
@@ -42,7 +45,13 @@ public final class TableChoice {
    * @param held those that would be captured but for these problems
    */
   public record Choice(
-      Set<TableId> existing, List<SourceTable> captured, Map<TableId, List<Problem>> held) {}
+      Set<TableId> existing, List<SourceTable> captured, Map<TableId, List<Problem>> held) {
+    /** Whether the table could be captured, if only its rules fitted it. */
+    boolean isHeldByRules(TableId table) {
+      return held.getOrDefault(table, List.of()).stream()
+          .anyMatch(it -> it.cause().startsWith(MISFIT) || it.fix().equals(REVIEW));
+    }
+  }
 
   private final CaptureSettings settings;
   private final Downstream downstream;
@@ -98,7 +107,10 @@ public final class TableChoice {
     return new Choice(catalog.names(), captured, held);
   }
 
-  /** As {@link #choose}, for a job that has no checkpoint and so holds back nothing. */
+  /**
+   * As {@link #choose}, for a job that has no checkpoint and so holds back only what is not
+   * reviewed.
+   */
   Choice chooseAll(Catalog catalog) {
     CaptureException.refuse(settings, problems(catalog));
     Choice choice = choose(catalog, table -> true);
@@ -107,9 +119,13 @@ public final class TableChoice {
         .held()
         .forEach(
             (table, problems) ->
-                problems.forEach(
-                    it ->
-                        ofRules.add(new Problem("table " + table + ": " + it.cause(), it.fix()))));
+                problems.stream()
+                    // A job that goes on can load the table once it is reviewed.
+                    .filter(it -> !it.fix().equals(REVIEW) || !settings.followsLog())
+                    .forEach(
+                        it ->
+                            ofRules.add(
+                                new Problem("table " + table + ": " + it.cause(), it.fix()))));
     CaptureException.refuse(settings, ofRules);
     return choice;
   }
@@ -154,14 +170,20 @@ public final class TableChoice {
     if (downstream.lacksRuleFor(table.id())) {
       return List.of(NO_RULE);
     }
-    if (!table.problems().isEmpty() || !settings.takesSnapshot()) {
-      // A table that cannot be loaded would lose its changes while held, so its rule fails the job.
+    if (!table.problems().isEmpty()) {
       return table.problems();
     }
     try {
       downstream.outputs(table.id(), table.schema());
       return List.of();
+    } catch (WithheldTableException e) {
+      return List.of(new Problem(String.valueOf(e.getMessage()), REVIEW));
     } catch (MistakeException e) {
+      if (!settings.takesSnapshot()) {
+        // A table that cannot be loaded would lose its changes while held, so its rule fails the
+        // job.
+        return List.of();
+      }
       return List.of(
           new Problem(
               MISFIT + " (" + e.mistakes().get(0).message() + ")",
