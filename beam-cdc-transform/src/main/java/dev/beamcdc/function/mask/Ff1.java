@@ -6,8 +6,8 @@ import org.bouncycastle.crypto.params.KeyParameter;
 
 /** Format-preserving encryption by FF1 (NIST SP 800-38G), from Bouncy Castle. For one thread. */
 final class Ff1 {
-  /** The standard allows no domain with fewer values. */
-  static final int SMALLEST_DOMAIN = 1_000_000;
+  /** The standard allows no domain of fewer than a million values. */
+  static final int FEWEST_BITS = 20;
 
   private final KeyParameter key;
   private final FPEFF1Engine engine;

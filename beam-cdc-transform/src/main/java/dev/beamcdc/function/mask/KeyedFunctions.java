@@ -44,7 +44,7 @@ public final class KeyedFunctions {
               + " their types, so foreign keys still join. A number keeps its sign and its count of"
               + " digits, and 0 stays 0. A UUID is text or 16 bytes, and keeps its version."
               + KEYED,
-      examples = "MASK_ID(1001) => 3648")
+      examples = "MASK_ID(1001) => 6257")
   static Term maskId(Binding call, @Accepts({NUMERIC, STRING, BYTES}) Term id) {
     if (id.kind().isText() || id.kind().isBinary()) {
       return eachValue(
@@ -98,7 +98,7 @@ public final class KeyedFunctions {
           "Other digits for the digits, and other letters of the same case and script for the"
               + " letters. Everything else stays. Different texts give different results."
               + KEYED,
-      examples = "SCRAMBLE('AB-1234 cd') => \"EW-6826 fl\"")
+      examples = "SCRAMBLE('AB-1234 cd') => \"OI-8468 vw\"")
   static Term scramble(Binding call, @Accepts(STRING) Term text) {
     return eachValue(
         call,

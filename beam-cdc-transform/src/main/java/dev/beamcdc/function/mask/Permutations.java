@@ -8,33 +8,47 @@ import java.util.function.Supplier;
 /**
  * Keyed permutations of the numbers from 0 up to any size. Each tweak chooses an unrelated one. For
  * one thread.
+ *
+ * <p>A number is encrypted among all those with as many bits as the largest, and again until it is
+ * in range, which more than half of them are. This is known as cycle walking.
  */
 final class Permutations {
-  private static final BigInteger SMALLEST_FOR_FF1 = BigInteger.valueOf(Ff1.SMALLEST_DOMAIN);
-
   private final Ff1 large;
-  private final SwapOrNot small;
+  private final Rankings small;
 
   private Permutations(byte[] largeKey, byte[] smallKey) {
     large = new Ff1(largeKey);
-    small = new SwapOrNot(smallKey);
+    small = new Rankings(smallKey);
   }
 
   static Supplier<Permutations> keyed(MaskKey key, String purpose) {
     byte[] largeKey = key.derive(purpose + " ff1");
-    byte[] smallKey = key.derive(purpose + " swap-or-not");
+    byte[] smallKey = key.derive(purpose + " ranking");
     return () -> new Permutations(largeKey, smallKey);
   }
 
+  /** Whether each tweak costs a table at this size. */
+  static boolean isSmall(BigInteger size) {
+    return bitsFor(size) < Ff1.FEWEST_BITS;
+  }
+
+  private static int bitsFor(BigInteger size) {
+    return size.subtract(BigInteger.ONE).bitLength();
+  }
+
   BigInteger permute(BigInteger value, BigInteger size, long tweak) {
-    if (size.compareTo(SMALLEST_FOR_FF1) < 0) {
-      return BigInteger.valueOf(small.permute(value.intValue(), size.intValue(), tweak));
+    if (isSmall(size)) {
+      int[] table = small.of(bitsFor(size), tweak);
+      int result = value.intValue();
+      do {
+        result = table[result];
+      } while (result >= size.intValue());
+      return BigInteger.valueOf(result);
     }
-    byte[] bits = new byte[size.subtract(BigInteger.ONE).bitLength()];
+    byte[] bits = new byte[bitsFor(size)];
     for (int i = 0; i < bits.length; i++) {
       bits[i] = (byte) (value.testBit(bits.length - 1 - i) ? 1 : 0);
     }
-    // Cycle walking: encrypt until the number is in range, which more than half of them are.
     BigInteger result;
     do {
       bits = large.encrypt(2, Longs.toByteArray(tweak), bits);

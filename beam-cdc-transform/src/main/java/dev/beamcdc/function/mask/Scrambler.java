@@ -1,8 +1,11 @@
 package dev.beamcdc.function.mask;
 
+import com.google.common.base.Ascii;
 import dev.beamcdc.function.MaskKey;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -13,6 +16,9 @@ import java.util.function.Supplier;
  * the whole text but for that run's own characters. The others' tweaks come from the first run's
  * result. So every run depends on the whole text, and each step could be undone, which makes the
  * function one to one.
+ *
+ * <p>The case of ASCII letters has no effect on the result but to be kept. Otherwise a key or a
+ * unique index that ignores case, as MySQL's do, would not hold.
  */
 final class Scrambler {
   /** A run ends once it has more than this many bits. */
@@ -33,25 +39,34 @@ final class Scrambler {
   }
 
   /** The characters from start to end, as a number below the size. */
-  private record Run(int start, int end, BigInteger value, BigInteger size) {}
+  private record Run(int start, int end, BigInteger value, BigInteger size) {
+    Run plus(Run next) {
+      return new Run(
+          start, next.end, value.multiply(next.size).add(next.value), size.multiply(next.size));
+    }
+  }
 
   String scramble(String text) {
-    int[] characters = text.codePoints().toArray();
-    Run run = read(characters, 0);
-    if (run.size.equals(BigInteger.ONE)) {
-      return text;
-    }
-    permute(characters, run, firstTweak(characters, run));
-    if (run.end < characters.length) {
-      ByteBuffer first = ByteBuffer.allocate(run.end * Integer.BYTES);
-      first.asIntBuffer().put(characters, 0, run.end);
-      long tweak = tweaks.of(1, first.array()).getLong();
-      while (run.end < characters.length) {
-        run = read(characters, run.end);
+    int[] characters = Ascii.toLowerCase(text).codePoints().toArray();
+    List<Run> runs = runs(characters);
+    Run first = runs.get(0);
+    // Only a text that is small as a whole has a small run, and it can afford no tweak of its own.
+    permute(
+        characters, first, Permutations.isSmall(first.size) ? 0 : firstTweak(characters, first));
+    if (runs.size() > 1) {
+      ByteBuffer scrambled = ByteBuffer.allocate(first.end * Integer.BYTES);
+      scrambled.asIntBuffer().put(characters, 0, first.end);
+      long tweak = tweaks.of(1, scrambled.array()).getLong();
+      for (Run run : runs.subList(1, runs.size())) {
         permute(characters, run, tweak++);
       }
     }
-    return new String(characters, 0, characters.length);
+    // Each alphabet's characters take equally many chars, so the two texts line up.
+    char[] result = new String(characters, 0, characters.length).toCharArray();
+    for (int i = 0; i < result.length; i++) {
+      result[i] = Ascii.isUpperCase(text.charAt(i)) ? Ascii.toUpperCase(result[i]) : result[i];
+    }
+    return new String(result);
   }
 
   private long firstTweak(int[] characters, Run first) {
@@ -61,6 +76,23 @@ final class Scrambler {
       message.putInt(alphabet == null ? characters[i] : ~alphabet.number);
     }
     return tweaks.of(0, message.array()).getLong();
+  }
+
+  /** A rest that is too small for FF1 joins the run before it. */
+  private static List<Run> runs(int[] characters) {
+    List<Run> runs = new ArrayList<>();
+    Run run = read(characters, 0);
+    while (run.end < characters.length) {
+      Run next = read(characters, run.end);
+      if (Permutations.isSmall(next.size)) {
+        run = run.plus(next);
+      } else {
+        runs.add(run);
+        run = next;
+      }
+    }
+    runs.add(run);
+    return runs;
   }
 
   private static Run read(int[] characters, int start) {

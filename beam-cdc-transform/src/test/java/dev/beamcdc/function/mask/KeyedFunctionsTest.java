@@ -24,6 +24,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
@@ -126,7 +127,7 @@ class KeyedFunctionsTest {
         }
       }
     }
-    assertEquals("a142f4ac551aa7d3", digest(results.stream()));
+    assertEquals("e93fe84f69af531a", digest(results.stream()));
   }
 
   @Test
@@ -242,6 +243,30 @@ class KeyedFunctionsTest {
     for (String prefix : List.of("A-", "0000", "a long start that fills more than one run ")) {
       List<String> texts = IntStream.range(1000, 3000).mapToObj(n -> prefix + n).toList();
       assertThat(Set.copyOf(run("STRING", "SCRAMBLE(x)", texts)), hasSize(texts.size()));
+    }
+  }
+
+  /** So a key or a unique index that ignores case still holds. */
+  @Test
+  void scramblingIsTheSameInEitherCase() {
+    for (String text :
+        List.of("Ab", "McCoy", "𠮷 Ann.Lee-42@Example.org", "Long Text ".repeat(9))) {
+      assertEquals(
+          scrambler.scramble(text.toUpperCase(Locale.ROOT)),
+          scrambler.scramble(text).toUpperCase(Locale.ROOT));
+    }
+  }
+
+  /** A last run of a few letters would show which texts end alike. */
+  @Test
+  void theEndOfATextDependsOnItsStartAtEveryLength() {
+    for (int length = 1; length < 80; length++) {
+      String rest = "a".repeat(length);
+      Set<Character> ends = new HashSet<>();
+      for (char start = 'a'; start <= 'j'; start++) {
+        ends.add(scrambler.scramble(start + rest).charAt(length));
+      }
+      assertThat(ends.size(), greaterThan(3));
     }
   }
 
