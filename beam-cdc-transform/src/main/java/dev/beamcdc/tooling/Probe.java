@@ -151,6 +151,19 @@ public final class Probe {
     }
   }
 
+  /** Computes it for rows that have these values in one source column, and no other column. */
+  public Vector run(String input, List<?> values) {
+    Vector[] columns =
+        source.columns().stream()
+            .map(
+                it ->
+                    it.name().equals(input)
+                        ? Vector.of(it.type(), values)
+                        : Vector.absent(it.type()))
+            .toArray(Vector[]::new);
+    return run(new Image(columns), Selection.all(values.size()));
+  }
+
   /** Computes it for source rows, whatever the filter says. It must be one that {@link #canRun}. */
   public Vector run(Image rows, Selection selected) {
     if (!canRun()) {

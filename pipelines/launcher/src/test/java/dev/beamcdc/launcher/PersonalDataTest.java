@@ -10,6 +10,7 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.beamcdc.io.testdb.Database;
@@ -17,6 +18,8 @@ import dev.beamcdc.io.testdb.DatabaseServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -284,6 +287,34 @@ class PersonalDataTest {
             "users.dob",
             "users.last_ip",
             "users.address"));
+  }
+
+  @Test
+  void aHashTellsTypesApartAndALockedTableIsPassedOver() throws Exception {
+    DatabaseServer server = DatabaseServer.postgres();
+    Database database = server.newDatabase();
+    database.execute(
+        "CREATE TABLE a (id numeric(9, 2) PRIMARY KEY, c text)",
+        "CREATE TABLE b (id int PRIMARY KEY REFERENCES a, c text)",
+        "INSERT INTO a VALUES (1, 'bo.berg@gmx.de'); INSERT INTO b SELECT * FROM a");
+    String masks =
+        database("postgres", server, DatabaseServer.USERNAME, database.name() + ".public.\\.*")
+            + "mask: [{column: '\\.*.id', with: %s(value)}]\n";
+
+    assertThat(
+        section(run("check", masks.formatted("MD5")), "These foreign keys"),
+        contains(startsWith("b.id (INT through MD5")));
+    try (Connection migration = database.connect();
+        Statement statement = migration.createStatement()) {
+      migration.setAutoCommit(false);
+      statement.execute("LOCK TABLE a");
+
+      String out = run("check", masks.formatted("MASK_ID"));
+
+      assertThat(out, containsString("public.a was altered or locked"));
+      assertThat(flagged(out), contains("b.c|e-mail address|readable"));
+      assertThat(out, not(containsString("foreign keys")));
+    }
   }
 
   @ParameterizedTest

@@ -29,6 +29,7 @@ import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.SourceDatabase;
 import dev.beamcdc.io.debezium.database.SourceTable;
 import dev.beamcdc.io.debezium.database.Startup;
+import dev.beamcdc.io.debezium.database.TableChangedException;
 import dev.beamcdc.io.debezium.database.TableReader;
 import dev.beamcdc.io.debezium.database.TableSelection;
 import dev.beamcdc.io.debezium.database.Vendor;
@@ -395,6 +396,8 @@ public final class ReadDatabaseChanges extends PTransform<PBegin, PCollection<Ch
           whole &= Snapshot.preview(reader, table, limit, visitor);
         }
       }
+    } catch (TableChangedException e) {
+      throw new CaptureException(e.code(), e.getMessage());
     } catch (SQLException e) {
       throw CaptureException.of(settings, e);
     }

@@ -3,7 +3,6 @@ package dev.beamcdc.launcher.privacy;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.collect.Sets;
-import dev.beamcdc.change.Image;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.tooling.Probe;
@@ -11,7 +10,6 @@ import dev.beamcdc.tooling.RuleInspector;
 import dev.beamcdc.tooling.TableOutline.Exposure;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.JsonValues;
-import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -80,15 +78,7 @@ record KeyEnd(TableSchema source, String column, Probe probe) {
     if (!probe.canRun() || probe.inputs().size() > 1 || keys.isEmpty()) {
       return List.of();
     }
-    Vector[] columns =
-        source.columns().stream()
-            .map(
-                it ->
-                    it.name().equals(column)
-                        ? Vector.of(it.type(), keys)
-                        : Vector.absent(it.type()))
-            .toArray(Vector[]::new);
-    Vector results = probe.run(new Image(columns), Selection.all(keys.size()));
+    Vector results = probe.run(column, keys);
     List<Optional<String>> texts = new ArrayList<>();
     for (int row = 0; row < keys.size(); row++) {
       texts.add(results.hasValue(row) ? Optional.of(text(results, row)) : Optional.empty());
