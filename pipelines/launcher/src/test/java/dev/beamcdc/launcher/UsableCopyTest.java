@@ -3,6 +3,7 @@ package dev.beamcdc.launcher;
 import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.stringContainsInOrder;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.google.common.collect.Lists;
@@ -46,7 +47,9 @@ class UsableCopyTest {
         CREATE TABLE customers (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
           email varchar(9) NOT NULL UNIQUE, fax text NOT NULL DEFAULT '');
         CREATE TABLE orders (id serial PRIMARY KEY, customer int REFERENCES customers ON DELETE CASCADE,
-          status status NOT NULL DEFAULT 'new')
+          status status NOT NULL DEFAULT 'new');
+        CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.fax = random();RETURN NEW;END';
+        CREATE TRIGGER stamp BEFORE INSERT ON customers FOR EACH ROW EXECUTE FUNCTION stamp()
         """,
         """
         CREATE TYPE "Odd Mood" AS ENUM ('sad', 'it''s \\ ok');
@@ -152,6 +155,16 @@ class UsableCopyTest {
           assertEquals(contents(source, columns), contents(copy, columns), job.log());
         }
       }
+      copy.execute(
+          "INSERT INTO customers (id, email) "
+              + (server.flavour() == Flavour.POSTGRES ? "OVERRIDING SYSTEM VALUE " : "")
+              + "VALUES (-1, 'taken')");
+      source.execute("INSERT INTO customers (email) VALUES ('taken')");
+      job.await(
+          200, () -> !copy.query("SELECT 1 FROM beam_cdc_keys WHERE deleted_at > 4e18").isEmpty());
+      assertThat(
+          Outcome.of("status", file).out(),
+          stringContainsInOrder("Waiting rows  1 of", "customers"));
       job.stop();
     }
 

@@ -10,6 +10,7 @@ import dev.beamcdc.beam.control.JobStatus;
 import dev.beamcdc.beam.control.TableStatus;
 import dev.beamcdc.beam.control.TableStatus.Phase;
 import dev.beamcdc.change.DeadLetter;
+import dev.beamcdc.change.TableId;
 import dev.beamcdc.runners.LiveCounters;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
@@ -27,9 +28,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A job's Prometheus metrics. Users' alerts depend on these names, so they must stay. */
-record JobMetrics(JobHealth health, LiveCounters counters, BooleanSupplier isHealthy)
+record JobMetrics(
+    JobHealth health,
+    LiveCounters counters,
+    Supplier<Map<TableId, Long>> waitingRows,
+    BooleanSupplier isHealthy)
     implements MultiCollector {
   private static final String PREFIX = "beamcdc_";
 
@@ -55,6 +61,13 @@ record JobMetrics(JobHealth health, LiveCounters counters, BooleanSupplier isHea
             "last_checkpoint_timestamp_seconds",
             "When the last checkpoint was completed, in Unix time.",
             unlabelled(health.checkpointedAt().map(time -> time.toEpochMilli() / 1000.0))),
+        gauge(
+            "waiting_rows",
+            "Rows that the sink's table lacks because they conflict with others.",
+            labelled(
+                "table",
+                waitingRows.get().entrySet().stream()
+                    .collect(toMap(it -> it.getKey().toString(), Map.Entry::getValue, Long::sum)))),
         counter(
             "restarts", "Transient failures of the job.", Map.of(Labels.EMPTY, health.restarts())));
   }

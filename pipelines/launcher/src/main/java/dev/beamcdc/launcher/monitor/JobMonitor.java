@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.beamcdc.beam.control.ControlChannel;
+import dev.beamcdc.change.TableId;
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.launcher.config.MetricsSettings;
 import dev.beamcdc.launcher.console.Console;
@@ -17,9 +18,11 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +33,17 @@ public final class JobMonitor implements AutoCloseable {
   /** Each look at a remote job is a request to its sink. */
   private static final Duration REMOTE_INTERVAL = Duration.ofSeconds(5);
 
+  private static final Duration SINK_INTERVAL = Duration.ofSeconds(15);
+
   private final Console console;
   private final JobHealth health = new JobHealth(InstantSource.system());
   private final LiveCounters counters = new LiveCounters();
-  private final ScheduledExecutorService clock =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("beam-cdc-monitor").setDaemon(true).build());
+  private final ScheduledExecutorService clock = newClock();
+
+  /** A sink that is frozen must not hold up the other looks. */
+  private final ScheduledExecutorService sinkClock = newClock();
+
+  private volatile Map<TableId, Long> waitingRows = Map.of();
   private @Nullable MetricsEndpoint endpoint;
   private volatile @Nullable PipelineOptions options;
   private volatile @Nullable LocalStatus localStatus;
@@ -44,9 +52,21 @@ public final class JobMonitor implements AutoCloseable {
     this.console = console;
   }
 
+  private static ScheduledExecutorService newClock() {
+    return Executors.newSingleThreadScheduledExecutor(
+        new ThreadFactoryBuilder().setNameFormat("beam-cdc-monitor").setDaemon(true).build());
+  }
+
   /** Serves metrics and the health check until this is closed. */
-  public void serve(MetricsSettings settings) {
-    var metrics = new JobMetrics(health, counters, () -> problem(settings).isEmpty());
+  public void serve(MetricsSettings settings, Supplier<Map<TableId, Long>> askWaitingRows) {
+    var unused =
+        sinkClock.scheduleWithFixedDelay(
+            () -> attempt(() -> waitingRows = askWaitingRows.get()),
+            0,
+            SINK_INTERVAL.toMillis(),
+            MILLISECONDS);
+    var metrics =
+        new JobMetrics(health, counters, () -> waitingRows, () -> problem(settings).isEmpty());
     endpoint = new MetricsEndpoint(settings, metrics, () -> problem(settings));
     console.err().println("Serving /metrics and /health at " + endpoint.address());
   }
@@ -115,6 +135,7 @@ public final class JobMonitor implements AutoCloseable {
 
   @Override
   public void close() {
+    sinkClock.shutdownNow();
     var unused = MoreExecutors.shutdownAndAwaitTermination(clock, LOCAL_INTERVAL);
     LocalStatus status = localStatus;
     if (status != null) {

@@ -10,12 +10,17 @@ import dev.beamcdc.launcher.console.Printer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -25,7 +30,7 @@ import picocli.CommandLine.Parameters;
     name = "status",
     description = "Show whether a streaming job runs, how far behind it is, and its tables.")
 public final class StatusCommand implements Callable<Integer> {
-  private static final long SOURCE_TIMEOUT_SECONDS = 8;
+  private static final long TIMEOUT_SECONDS = 8;
 
   private final Console console;
   private final List<String> problems = new ArrayList<>();
@@ -43,9 +48,17 @@ public final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     PipelineFile file = PipelineFile.loadWithoutTransforms(path, console.variables());
+    Future<SortedMap<String, Long>> waiting = ask(() -> waitingRows(file));
     FoundJob job = FoundJob.of(file);
     job.reading().failures().forEach(failure -> problems.add(failure.getMessage()));
-    var report = new StatusReport(job, retainedLog(file, job), requests(job), problems);
+    var report =
+        new StatusReport(
+            job,
+            retainedLog(file, job),
+            // A sink that has failed is named once.
+            job.reading().failures().isEmpty() ? answer("sink", waiting) : Optional.empty(),
+            requests(job),
+            problems);
     if (json) {
       console.out().println(StatusJson.of(report, console.variables()).toPrettyString());
     } else {
@@ -56,21 +69,41 @@ public final class StatusCommand implements Callable<Integer> {
 
   /** The log goes on growing after a job's last report, so the server knows better. */
   private OptionalLong retainedLog(PipelineFile file, FoundJob job) throws InterruptedException {
+    Optional<OptionalLong> asked = Optional.empty();
     if (file.source() instanceof ControlledSource source && source.followsLog()) {
-      try {
-        return CompletableFuture.supplyAsync(
-                () -> source.retainedLogBytes(job.status().flatMap(JobStatus::logPosition)))
-            .get(SOURCE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
-      } catch (TimeoutException e) {
-        problems.add("the source did not answer within " + SOURCE_TIMEOUT_SECONDS + " s");
-      } catch (ExecutionException e) {
-        if (!(e.getCause() instanceof CdcException failure)) {
-          throw new IllegalStateException(e);
-        }
-        problems.add(failure.getMessage());
-      }
+      asked =
+          answer(
+              "source",
+              ask(() -> source.retainedLogBytes(job.status().flatMap(JobStatus::logPosition))));
     }
-    return job.liveStatus().map(JobStatus::retainedLogBytes).orElse(OptionalLong.empty());
+    return asked
+        .or(() -> job.liveStatus().map(JobStatus::retainedLogBytes))
+        .orElse(OptionalLong.empty());
+  }
+
+  private static SortedMap<String, Long> waitingRows(PipelineFile file) {
+    SortedMap<String, Long> byName = new TreeMap<>();
+    file.waitingRows().forEach((table, rows) -> byName.merge(table.toString(), rows, Long::sum));
+    return byName;
+  }
+
+  private static <T> Future<T> ask(Supplier<T> question) {
+    return CompletableFuture.supplyAsync(question).orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+  }
+
+  private <T> Optional<T> answer(String who, Future<T> asked) throws InterruptedException {
+    try {
+      return Optional.of(asked.get());
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof TimeoutException) {
+        problems.add("the " + who + " did not answer within " + TIMEOUT_SECONDS + " s");
+      } else if (e.getCause() instanceof CdcException failure) {
+        problems.add(failure.getMessage());
+      } else {
+        throw new IllegalStateException(e);
+      }
+      return Optional.empty();
+    }
   }
 
   private List<ReloadRequest> requests(FoundJob job) {

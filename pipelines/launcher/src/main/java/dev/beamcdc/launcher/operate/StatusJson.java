@@ -8,6 +8,7 @@ import dev.beamcdc.beam.control.TableStatus;
 import dev.beamcdc.syntax.yaml.Variables;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +44,17 @@ final class StatusJson {
               .put("changes", table.changes());
       table.withheldColumns().forEach(entry.putArray("withheldColumns")::add);
     }
+    json.set("waitingRows", report.waitingRows().map(StatusJson::counts).orElse(null));
     ArrayNode reloads = json.putArray("pendingReloads");
     report.requests().forEach(request -> reloads.add(request.tables()));
     ArrayNode problems = json.putArray("problems");
     report.problems().forEach(problem -> problems.add(variables.conceal(problem)));
+    return json;
+  }
+
+  private static ObjectNode counts(Map<String, Long> counts) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    counts.forEach(json::put);
     return json;
   }
 

@@ -26,6 +26,15 @@ record StatusText(Printer out, StatusReport report) {
     live.flatMap(JobStatus::waitingFor).ifPresent(cause -> fact("Waiting for", cause));
     job.status().flatMap(JobStatus::caughtUpTo).ifPresent(time -> fact("Caught up to", time(time)));
     report.retainedLogBytes().ifPresent(bytes -> fact("Retained log", size(bytes)));
+    report
+        .waitingRows()
+        .ifPresent(
+            tables ->
+                tables.forEach(
+                    (table, rows) ->
+                        fact(
+                            "Waiting rows",
+                            number(rows) + " of " + table + ", which the table cannot take yet")));
     report.requests().forEach(request -> fact("To reload", request.tables()));
     report.problems().forEach(problem -> out.line(Style.YELLOW, "Could not ask: " + problem));
     List<TableStatus> tables = report.tables();

@@ -102,7 +102,7 @@ public final class RunCommand implements Callable<Integer> {
     Optional<MetricResults> metrics;
     try (var monitor = new JobMonitor(console);
         var statusLine = new StatusLine(console, monitor)) {
-      file.metrics().ifPresent(settings -> serveMetrics(profile, monitor, settings));
+      file.metrics().ifPresent(settings -> serveMetrics(profile, file, monitor, settings));
       metrics =
           profile.isRemote()
               ? runRemotely(profile, file, statusLine, monitor)
@@ -112,9 +112,10 @@ public final class RunCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void serveMetrics(Profile profile, JobMonitor monitor, MetricsSettings settings) {
+  private void serveMetrics(
+      Profile profile, PipelineFile file, JobMonitor monitor, MetricsSettings settings) {
     if (profile == Profile.FLINK_LOCAL) {
-      monitor.serve(settings);
+      monitor.serve(settings, file::waitingRows);
     } else {
       console
           .err()

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeSet;
@@ -106,7 +107,7 @@ class JobHealthTest {
   void theManualNamesEveryMetricAndNoOther() throws IOException {
     report(0, null, Phase.LOADING, 1);
     List<String> served =
-        new JobMetrics(health, new LiveCounters(), () -> true)
+        new JobMetrics(health, new LiveCounters(), Map::of, () -> true)
             .collect().stream()
                 .map(
                     it ->
