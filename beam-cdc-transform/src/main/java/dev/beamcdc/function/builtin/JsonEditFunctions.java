@@ -84,7 +84,7 @@ final class JsonEditFunctions {
     for (Term written : Lists.asList(path, more)) {
       edits.add(path(call, written));
       if (written.literalValue() instanceof String text
-          && JsonPath.parse(text).segments().isEmpty()) {
+          && JsonPath.Edited.parse(text).segments().isEmpty()) {
         throw new BindException(written, "the path is the whole document, which cannot be removed");
       }
       edits.add(Term.constant(DataType.NULL, null));
@@ -126,7 +126,7 @@ final class JsonEditFunctions {
     if (!path.kind().isText() && path.kind() != Kind.NULL) {
       throw new BindException(path, "expected a JSON path here, such as '$.name'");
     }
-    return call.prepare(path, JsonPath.class);
+    return call.prepare(path, JsonPath.Edited.class);
   }
 
   /**
@@ -142,7 +142,7 @@ final class JsonEditFunctions {
                 row -> {
                   String text = (String) run.argument(0).getObject(row);
                   for (int i = 1; i < run.argumentCount(); i += 2) {
-                    var path = (JsonPath) run.argument(i).getObject(row);
+                    var path = (JsonPath.Edited) run.argument(i).getObject(row);
                     String value = toJson(run.argument(i + 1).get(row), run.argument(i + 1).type());
                     text = JsonEditor.edit(text, path, mode, () -> value);
                   }
@@ -160,7 +160,7 @@ final class JsonEditFunctions {
     Term old =
         call.apply(
             ScalarKernel.ofValues(
-                (String text, JsonPath places) -> JsonEditor.oldValues(text, places, mode)),
+                (String text, JsonPath.Edited places) -> JsonEditor.oldValues(text, places, mode)),
             DataType.array(DataType.VARIANT),
             json,
             path);
@@ -173,7 +173,7 @@ final class JsonEditFunctions {
                   Iterator<?> next = ((List<?>) run.argument(2).getObject(row)).iterator();
                   return JsonEditor.edit(
                       (String) run.argument(0).getObject(row),
-                      (JsonPath) run.argument(1).getObject(row),
+                      (JsonPath.Edited) run.argument(1).getObject(row),
                       mode,
                       () -> toJson(next.next(), type));
                 });

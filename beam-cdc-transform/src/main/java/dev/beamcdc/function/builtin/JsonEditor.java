@@ -43,7 +43,8 @@ final class JsonEditor {
   private final NewValues values;
   private long written;
 
-  private JsonEditor(JsonParser in, JsonGenerator out, JsonPath path, Mode mode, NewValues values) {
+  private JsonEditor(
+      JsonParser in, JsonGenerator out, JsonPath.Edited path, Mode mode, NewValues values) {
     this.in = in;
     this.out = out;
     this.segments = path.segments();
@@ -54,14 +55,14 @@ final class JsonEditor {
   /**
    * @param values the JSON for each place; not called to remove
    */
-  static String edit(String json, JsonPath path, Mode mode, Supplier<String> values) {
+  static String edit(String json, JsonPath.Edited path, Mode mode, Supplier<String> values) {
     var text = new StringWriter(json.length());
     run(json, path, mode, old -> values.get(), text);
     return Limits.checkValueSize(withLoneSurrogatesEscaped(text.toString()));
   }
 
   /** What {@link #edit} would overwrite at each place: null for JSON null and for a new place. */
-  static List<@Nullable Variant> oldValues(String json, JsonPath path, Mode mode) {
+  static List<@Nullable Variant> oldValues(String json, JsonPath.Edited path, Mode mode) {
     List<@Nullable Variant> found = new ArrayList<>();
     NewValues collect =
         old -> {
@@ -76,7 +77,8 @@ final class JsonEditor {
     return found;
   }
 
-  private static void run(String json, JsonPath path, Mode mode, NewValues values, Writer text) {
+  private static void run(
+      String json, JsonPath.Edited path, Mode mode, NewValues values, Writer text) {
     try (JsonParser in = JsonValues.FACTORY.createParser(json);
         JsonGenerator out = JsonValues.FACTORY.createGenerator(text)) {
       if (in.nextToken() == null) {
