@@ -31,9 +31,9 @@ import java.util.Set;
 public final class KeyRecord {
   /**
    * Version 1 was the Kafka sink's own, and is converted when it is read. Version 3 added the
-   * loads, and the {@link OverflowDeletes}.
+   * loads, and the {@link OverflowDeletes}. Version 4 added the mask key's check value.
    */
-  static final StoredFormat FORMAT = new StoredFormat("the ordering step's state", 3);
+  static final StoredFormat FORMAT = new StoredFormat("the ordering step's state", 4);
 
   /** The source table and the key's columns alone, as a batch of one row. */
   private final ChangeBatch keyRow;

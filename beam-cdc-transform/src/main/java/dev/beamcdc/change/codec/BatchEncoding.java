@@ -22,8 +22,8 @@ import java.util.List;
  * Checkpoints hold these bytes, so every later release must read each version.
  */
 public final class BatchEncoding {
-  /** Version 2 added the key's derivation, and version 3 the markers of loads. */
-  private static final StoredFormat FORMAT = new StoredFormat("a stored batch", 3);
+  /** Version 2 added the key's derivation, 3 the markers of loads, and 4 the mask key's check. */
+  private static final StoredFormat FORMAT = new StoredFormat("a stored batch", 4);
 
   private BatchEncoding() {}
 

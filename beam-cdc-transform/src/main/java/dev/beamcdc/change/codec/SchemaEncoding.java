@@ -138,7 +138,8 @@ public final class SchemaEncoding {
 
   /**
    * Writes a flag in the lowest bit of a byte. The next bit says that a mask key's check value
-   * follows, so without one these are the bytes that a plain boolean has always had.
+   * follows, so without one these are the bytes that a plain boolean has always had. A reader from
+   * before that bit would misread it, so each format that can hold it has a later version.
    */
   public static void writeFlag(ByteWriter out, boolean flag, long maskCheck) {
     out.writeByte((flag ? 1 : 0) | (maskCheck == 0 ? 0 : 2));

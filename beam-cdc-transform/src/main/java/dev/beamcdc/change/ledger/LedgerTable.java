@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
  * sink that writes as it goes end as {@link FinalTable} does. It is for one thread.
  */
 public final class LedgerTable {
-  /** Version 2 is that of the entries. Version 3 added the loads, and version 4 adopted tables. */
+  /**
+   * Version 2 is that of the entries. Version 3 added the loads, and version 4 adopted tables and
+   * the mask key's check value.
+   */
   private static final StoredFormat FORMAT = new StoredFormat("a record of the ledger", 4);
 
   private final SchemaChangePolicy policy;

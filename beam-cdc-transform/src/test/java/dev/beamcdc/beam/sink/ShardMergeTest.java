@@ -499,6 +499,22 @@ class ShardMergeTest {
         sink.take(load(3, SCHEMA, IntStream.of(3))).sent, is(List.of(Operation.READ, DELETE)));
   }
 
+  /**
+   * It holds an update of row 1, as a batch that was masked under the key whose check value is 7.
+   */
+  @Test
+  void stateOfFormatVersion4RefusesAnotherMaskKey() throws IOException {
+    Sink sink = restored("version-4");
+
+    var refusal =
+        assertThrows(ChangeException.class, () -> sink.take(insert(2, at(3)).withMaskCheck(9)));
+    assertThat(refusal.getMessage(), containsString("masked under another mask-key"));
+
+    sink.take(insert(1, at(1)).withMaskCheck(7));
+    assertThat(sink.table, is(Map.of(1, List.of(1, 5, 0))));
+    assertThat(sink.records.stream().map(ChangeBatch::maskCheck).toList(), is(List.of(7L, 7L)));
+  }
+
   @Test
   void storedMarkersStillOpen() throws IOException {
     Map<String, String> markers = new HashMap<>();
