@@ -10,6 +10,7 @@ import dev.beamcdc.change.codec.ByteWriter;
 import dev.beamcdc.change.codec.SchemaEncoding;
 import dev.beamcdc.change.codec.StoredFormat;
 import dev.beamcdc.change.rule.CompiledRules;
+import dev.beamcdc.change.rule.RuleFingerprint;
 import dev.beamcdc.syntax.MistakeException;
 import java.util.HashMap;
 import java.util.List;
@@ -27,9 +28,9 @@ public final class KeyLog {
 
   private final Map<TableId, TableKey> tables = new HashMap<>();
 
-  /** A one-way value by which a later run notices another mask key; 0 if the rules have none. */
+  /** A one-way value by which a later run notices another mask key; 0 if the rules use none. */
   public static long maskKeyCheck(Rules rules) {
-    return rules.environment().maskKeyCheck();
+    return RuleFingerprint.maskCheck(rules);
   }
 
   /** Notes the key that the rules give a source table. Returns whether that is news. */

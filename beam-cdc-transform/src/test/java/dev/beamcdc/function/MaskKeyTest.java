@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.beamcdc.beam.Cdc;
 import dev.beamcdc.change.KeyDerivation;
+import dev.beamcdc.change.Mask;
 import dev.beamcdc.change.Rules;
 import dev.beamcdc.change.RulesYaml;
 import dev.beamcdc.change.TableId;
@@ -28,6 +29,7 @@ import dev.beamcdc.syntax.SourceText;
 import dev.beamcdc.syntax.Syntax;
 import dev.beamcdc.syntax.yaml.Variables;
 import dev.beamcdc.syntax.yaml.YamlFile;
+import dev.beamcdc.tooling.KeyLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,6 +135,16 @@ class MaskKeyTest {
     assertEquals(
         RuleFingerprint.of(Rules.of(RULES.transforms().get(2)), items, List.of()),
         RuleFingerprint.of(second, items, List.of()));
+  }
+
+  @Test
+  void aKeyThatNothingUsesMayChange() {
+    Rules unkeyed = Rules.of(RULES.transforms().get(2)).withMaskKey(KEY);
+    assertEquals(0, KeyLog.maskKeyCheck(unkeyed));
+    for (Rules keyed :
+        List.of(RULES.withMaskKey(KEY), unkeyed.withMasks(Mask.of("a.b", "SCRAMBLE(value)")))) {
+      assertEquals(RuleRun.KEYED.maskKeyCheck(), KeyLog.maskKeyCheck(keyed));
+    }
   }
 
   @Test

@@ -93,8 +93,8 @@ public final class BatchRules {
     if (rules.replacedKey.length > 0 && metadata.keyAfter.columnCount() == 0) {
       metadata =
           metadata.withKey(
-              rules.replacedKeyReader.of(sourceBefore, oldRows, context),
-              rules.replacedKeyReader.of(batch.after(), batch.operations().withAfter(), context));
+              sourceKeys(sourceBefore, oldRows),
+              sourceKeys(batch.after(), batch.operations().withAfter()));
     } else if (metadata.keyAfter.columnCount() > 0 && batch.operations().hasBlindUpdate()) {
       metadata = metadata.withKey(keptSourceKeys(metadata), metadata.keyAfter);
     }
@@ -122,8 +122,16 @@ public final class BatchRules {
       return metadata;
     }
     return metadata.withKey(
-        batch.before().digests(batch.operations().withBefore()),
-        batch.after().digests(batch.operations().withAfter()));
+        digests(batch.before(), batch.operations().withBefore()),
+        digests(batch.after(), batch.operations().withAfter()));
+  }
+
+  private Image sourceKeys(Image source, Selection rows) {
+    return rules.sourceDigests.of(rules.replacedKeyReader.of(source, rows, context), rows);
+  }
+
+  private Image digests(Image source, Selection rows) {
+    return rules.sourceDigests.of(source.digests(rows), rows);
   }
 
   private ChangeBatch output(EventMetadata metadata, Image before, Image after) {

@@ -48,6 +48,28 @@ public final class RuleFingerprint {
         : 0;
   }
 
+  /** The mask key's check value if any rule or mask uses that key, and otherwise 0. */
+  public static long maskCheck(Rules rules) {
+    var fingerprint = new RuleFingerprint();
+    rules.transforms().forEach(fingerprint::add);
+    CompiledRules.of(rules)
+        .policy()
+        .patterns()
+        .forEach(it -> fingerprint.add(it.mask().expression()));
+    return fingerprint.usesMaskKey(rules.environment()) ? rules.environment().maskKeyCheck() : 0;
+  }
+
+  /** Whether these rules or masks call a keyed function. */
+  static boolean usesMaskKey(List<ParsedRule> rules, TablePolicy policy, Environment environment) {
+    if (environment.maskKeyCheck() == 0) {
+      return false;
+    }
+    var fingerprint = new RuleFingerprint();
+    rules.forEach(parsed -> fingerprint.add(parsed.rule()));
+    fingerprint.add(policy);
+    return fingerprint.usesMaskKey(environment);
+  }
+
   private static RuleFingerprint read(Rules rules, TableId table, List<String> columns) {
     CompiledRules compiled = CompiledRules.of(rules);
     var fingerprint = new RuleFingerprint();

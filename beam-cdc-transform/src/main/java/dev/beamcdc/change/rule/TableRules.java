@@ -53,6 +53,7 @@ public final class TableRules {
   /** Whether the output has no key, and different source rows can give equal rows. */
   final boolean hidesSourceRow;
 
+  final SourceDigests sourceDigests;
   final KeyDerivation keyDerivation;
   final BeforeImages beforeImages;
   final Image noBefore;
@@ -119,7 +120,12 @@ public final class TableRules {
     keyReads.andNot(sourceKey);
     keyIsUnstable = dependsOnRule || !keyReads.isEmpty();
     beforeImages = new BeforeImages(source, sourceKey);
-    keyDerivation = key.length > 0 ? derivation(key, masked) : keyless(masked);
+    sourceDigests =
+        visibleKey.isEmpty() && RuleFingerprint.usesMaskKey(parsed, policy, environment)
+            ? SourceDigests.keyed(environment.requireMaskKey("a mask"))
+            : SourceDigests.PLAIN;
+    KeyDerivation derived = key.length > 0 ? derivation(key, masked) : keyless(masked);
+    keyDerivation = replacedKey.length > 0 ? sourceDigests.mark(derived) : derived;
     hidesSourceRow =
         key.length == 0
             && IntStream.range(0, source.columns().size()).anyMatch(it -> !passed.contains(it));
@@ -127,6 +133,8 @@ public final class TableRules {
 
   private KeyDerivation derivation(int[] columns, MaskedColumns masked) {
     BitSet reads = new BitSet();
+    // A sink finds a row by its source's key too, as the masks give it.
+    Arrays.stream(replacedKey).forEach(reads::set);
     for (int rule = 0; rule < ownColumns.length; rule++) {
       for (int column : columns) {
         if (ownColumns[rule][column] >= 0) {
