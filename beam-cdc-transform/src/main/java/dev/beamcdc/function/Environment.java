@@ -85,7 +85,7 @@ public final class Environment implements Serializable {
       throw new BindException(
           function
               + " needs a secret key: set mask-key under pipeline, call withMaskKey in Java, or give"
-              + " eval --mask-key; "
+              + " Beam YAML mask_key or eval --mask-key; "
               + MaskKey.HOW_TO_MAKE);
     }
     return maskKey;

@@ -130,7 +130,7 @@ record JobWatch(
         throw UnverifiableException.altered();
       }
       throw new UnverifiableException(
-          "the job was started with another rule, mask, route or function for %s; start it with these, or verify with those"
+          "the job was started with another rule, mask, mask-key, route or function for %s; start it with these, or verify with those"
               .formatted(status.table()));
     }
   }

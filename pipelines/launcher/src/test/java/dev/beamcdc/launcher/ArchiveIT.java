@@ -7,6 +7,9 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.stringContainsInOrder;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.beamcdc.io.testdb.Database;
 import dev.beamcdc.io.testdb.DatabaseServer;
 import java.io.File;
@@ -131,21 +134,12 @@ class ArchiveIT {
     assertThat(output, stringContainsInOrder(promised));
     Database shop = source.database("shop");
     Database staging = copy.database("staging");
-    assertThat(
-        staging.query("SELECT * FROM customers ORDER BY id"),
-        is(
-            shop.query(
-                """
-                SELECT id, 'Customer',
-                  left(encode(sha256(('use-a-long-random-text' || email)::bytea), 'hex'), 16)
-                    || '@masked',
-                  country
-                FROM customers ORDER BY id\
-                """)));
+    String customers = "SELECT id, name, email, country FROM customers ORDER BY id";
+    assertThat(staging.query(customers), is(masked(shop.query(customers))));
     String orders = "SELECT id, customer_id, amount, currency FROM orders ORDER BY id";
     assertThat(staging.query(orders), is(shop.query(orders)));
-    assertThat(copy.hasLogged("@masked"), is(true));
-    for (String secret : List.of("@example.com", "Person ", "555-0100")) {
+    assertThat(copy.hasLogged("@example.com"), is(true));
+    for (String secret : List.of("@shop.test", "Person ", "555-0100")) {
       assertThat(secret + " has reached the copy", copy.hasLogged(secret), is(false));
     }
     assertThat(
@@ -153,6 +147,22 @@ class ArchiveIT {
             "SELECT slot_name FROM pg_replication_slots UNION SELECT pubname FROM pg_publication"),
         is(empty()));
     assertThat(Files.exists(folder.resolve("shop.state")), is(false));
+  }
+
+  /** No database has FAKE, so this is what {@code eval} makes of the source's rows. */
+  private static List<List<String>> masked(List<List<String>> customers) throws IOException {
+    List<String> columns = List.of("id", "name", "email", "country");
+    var request =
+        Map.of(
+            "schema", "id STRING, name STRING, email STRING, country STRING",
+            "projection", "id, FAKE('name', name) AS name, FAKE('email', email) AS email, country",
+            "mask-key", "replace-me-with-a-long-random-secret",
+            "rows",
+                Lists.transform(
+                    customers, row -> Maps.toMap(columns, it -> row.get(columns.indexOf(it)))));
+    Outcome answer = Outcome.withInput(Captures.JSON.writeValueAsBytes(request), "eval", "--jsonl");
+    return Captures.JSON.convertValue(
+        Captures.JSON.readTree(answer.out()).required("rows"), new TypeReference<>() {});
   }
 
   @Test

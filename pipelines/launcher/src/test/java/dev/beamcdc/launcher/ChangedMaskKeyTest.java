@@ -150,6 +150,24 @@ class ChangedMaskKeyTest {
     assertNoFileHoldsTheKey(folder.resolve("sink.db"));
   }
 
+  @Test
+  void verifyNamesAnotherKeyAndRepairsNothingUnderIt() throws IOException {
+    var copy = new VerifiedCopy("postgres", "postgres", folder);
+    copy.source.execute(
+        "CREATE TABLE people (id int PRIMARY KEY, email text)",
+        "CREATE TABLE visits (id int PRIMARY KEY, person int)",
+        "CREATE TABLE items (id int PRIMARY KEY)",
+        "INSERT INTO people SELECT n, n || '@shop.test' FROM generate_series(1, 9) n",
+        "INSERT INTO visits SELECT n, n FROM generate_series(1, 9) n");
+    copy.takeSnapshot(RULES.formatted(FIRST));
+    copy.verify(0);
+    List<List<String>> before = joined(copy);
+
+    copy.write(copy.yaml("snapshot", RULES.formatted(SECOND)));
+    assertThat(copy.verify(1, "--repair"), containsString("mask-key"));
+    assertEquals(before, joined(copy));
+  }
+
   private static List<List<String>> joined(VerifiedCopy copy) {
     String tables = "SELECT 1 FROM pg_tables WHERE tablename IN ('people', 'visits')";
     return copy.sink.query(tables).size() == 2 ? copy.sink.query(JOINED) : List.of();

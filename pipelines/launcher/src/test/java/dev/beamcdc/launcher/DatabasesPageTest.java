@@ -36,6 +36,7 @@ class DatabasesPageTest {
         page.split("```(yaml)?\n", -1)[1]
             .replace(written, instead.replace(";", "\n  "))
             .replace("5432", String.valueOf(DatabaseServer.postgres().port()))
+            .replace("${MASK_KEY}", "example-key-never-use-it-for-real-data")
             .replace("${DB_USER}", DatabaseServer.USERNAME)
             .replace("${DB_PASSWORD}", DatabaseServer.PASSWORD);
     Path file = Files.writeString(folder.resolve("pipeline.yaml"), example);
@@ -59,7 +60,7 @@ class DatabasesPageTest {
           """
           - source-table: public.orders | "#"        | no rule matches
           public.customers     | public.custmers  | did you mean 'public.customers'
-          SHA256(email)        | SHA256(emial)    | did you mean 'email'
+          email) AS            | emial) AS        | did you mean 'email'
           shop.public.         | public.          | database.schema.table
           slot.name: warehouse | name: x          | needs the key 'slot.name'
           warehouse            | Ware-house       | lower-case letters

@@ -94,7 +94,11 @@ class ExamplesTest {
   @Test
   void theManualsPipelineFileRuns() throws IOException {
     Path file =
-        Files.writeString(folder.resolve("shop.yaml"), blocks("docs/running.md", "yaml").get(0));
+        Files.writeString(
+            folder.resolve("shop.yaml"),
+            blocks("docs/running.md", "yaml")
+                .get(0)
+                .replace("${MASK_KEY}", "example-key-never-use-it-for-real-data"));
     Files.write(
         Files.createDirectory(folder.resolve("events")).resolve("1.jsonl"),
         Captures.events("postgres-shop"));

@@ -251,6 +251,14 @@ class ExpansionServiceTest {
   }
 
   @Test
+  void aKeyedFunctionTakesTheMaskKey() throws IOException {
+    String rule = "projection: MASK_ID(id) AS id\n";
+    assertThat(expand(rule + "mask_key: " + "k".repeat(32)).getError(), is(""));
+    assertThat(expand(rule).getError(), containsString("mask_key"));
+    assertThat(expand(rule + "mask_key: short").getError(), containsString("32 characters"));
+  }
+
+  @Test
   void aMistakeComesBackWithItsPlace() throws IOException {
     assertThat(
         expand("filter: totl > 0").getError(), stringContainsInOrder("filter:1:1", "'total'"));
