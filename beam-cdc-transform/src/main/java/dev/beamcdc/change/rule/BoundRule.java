@@ -64,11 +64,11 @@ public record BoundRule(
     return seen.outputs().get(index).sourceColumn();
   }
 
-  /** The same, but also where the rule edits the column's JSON, after which it is still a jsonb. */
+  /** The same, but also where the rule edits a jsonb or masks a uuid, which it then still is. */
   int copiedOrEdited(int index) {
     Term output = seen.outputs().get(index).term();
     Term term = output;
-    while (MaskTraits.editsJson(term)) {
+    while (MaskTraits.keepsFormOfArgument(term)) {
       term = term.arguments().get(0);
     }
     return term.operation() instanceof TermOperation.Input input

@@ -4,6 +4,7 @@ import dev.beamcdc.function.Term;
 import dev.beamcdc.function.TermOperation;
 import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.function.Volatility;
+import dev.beamcdc.syntax.Expression;
 import dev.beamcdc.types.Field;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -18,6 +19,8 @@ final class MaskTraits {
               + "|CAST|CONCAT|\\|\\||UPPER|LOWER|TRIM|LEFT|RIGHT|TRANSLATE|DATE_TRUNC");
 
   private static final Pattern JSON_EDITOR = Pattern.compile("JSON_(SET|REPLACE|REMOVE)");
+
+  private static final Pattern MANY_TO_ONE = Pattern.compile("MASK|MASK_SHOW_\\w+|FAKE");
 
   private MaskTraits() {}
 
@@ -50,15 +53,24 @@ final class MaskTraits {
     if (term.operation() instanceof TermOperation.Constant) {
       return term.constantValue() == null;
     }
+    return keepsFormOfArgument(term) || builtIn(term).equals("SHIFT_DATE");
+  }
+
+  /** Edited JSON is JSON, and a masked UUID a UUID. A masked integer may no longer be a YEAR. */
+  static boolean keepsFormOfArgument(Term term) {
     String function = builtIn(term);
-    // A masked integer can leave the range of a MEDIUMINT, or of an unsigned type.
-    return editsJson(term)
-        || function.equals("SHIFT_DATE")
+    return JSON_EDITOR.matcher(function).matches()
         || (function.equals("MASK_ID") && term.kind().isText());
   }
 
-  static boolean editsJson(Term term) {
-    return JSON_EDITOR.matcher(builtIn(term)).matches();
+  /** Whether it is a masking function that gives many values the same result. */
+  static boolean mergesValues(Term term, Expression written) {
+    boolean fakesEmail =
+        written instanceof Expression.FunctionCall call
+            && !call.arguments().isEmpty()
+            && call.arguments().get(0) instanceof Expression.Literal kind
+            && "email".equalsIgnoreCase(String.valueOf(kind.value()));
+    return MANY_TO_ONE.matcher(builtIn(term)).matches() && !fakesEmail;
   }
 
   /** A user's function of the same name may do anything. */

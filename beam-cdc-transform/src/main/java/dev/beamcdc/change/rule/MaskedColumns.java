@@ -101,9 +101,19 @@ final class MaskedColumns {
         : Term.input(column, source.columns().get(column).type());
   }
 
-  /** A mistake that points at a masked column's mask. */
-  MistakeException mistake(int column, String message) {
-    return new MistakeException(maskOf(column).mask().with().mistake(0, message));
+  /** Refuses a mask under which different rows would get one key, and overwrite each other. */
+  void checkKey(int column) {
+    if (!isMasked(column)) {
+      return;
+    }
+    boolean isConstant = term(column).reads().isEmpty();
+    if (isConstant || MaskTraits.mergesValues(term(column), maskOf(column).expression())) {
+      String message =
+          "this mask gives %s rows the same value in the key column '%s'; use one that keeps them"
+                  .formatted(isConstant ? "all" : "different", source.columns().get(column).name())
+              + " apart: MASK_ID(value), SCRAMBLE(value) or FAKE('email', value)";
+      throw new MistakeException(maskOf(column).mask().with().mistake(0, message));
+    }
   }
 
   private ParsedMask maskOf(int column) {

@@ -99,12 +99,7 @@ public final class TableRules {
       int copied = OutputSchema.sharedSourceColumn(rules, output, column);
       if (copied >= 0) {
         lost.clear(copied);
-        if (masked.term(copied).reads().isEmpty()) {
-          throw masked.mistake(
-              copied,
-              "this mask gives all rows the same value in the key column '%s'; use one that keeps them apart, such as MASK_ID(value)"
-                  .formatted(source.columns().get(copied).name()));
-        }
+        masked.checkKey(copied);
       }
     }
     replacedKey = key.length == 0 || lost.isEmpty() ? new int[0] : source.primaryKeyIndexes();

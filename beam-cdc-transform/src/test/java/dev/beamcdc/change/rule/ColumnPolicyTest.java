@@ -67,6 +67,19 @@ class ColumnPolicyTest {
   }
 
   @Test
+  void aMaskThatWouldMergeRowsIsRefusedOnAKey() {
+    Rules byEmail = Rules.of(RULE.withPrimaryKeys("email")).withMaskKey("k".repeat(32));
+    for (String mask : List.of("MASK(value)", "mask_show_last_n(value)", "FAKE('name', value)")) {
+      Rules rules = byEmail.withMasks(Mask.of("t.email", mask));
+      var refusal = assertThrows(MistakeException.class, () -> output(rules, INSERT));
+      assertThat(refusal.getMessage(), containsString("different rows the same value"));
+    }
+    for (String mask : List.of("FAKE('Email', value)", "SCRAMBLE(value)")) {
+      assertEquals(1, output(byEmail.withMasks(Mask.of("t.email", mask)), INSERT).size());
+    }
+  }
+
+  @Test
   void madeUpValuesOfADeleteAreNotMasked() {
     Rules rules = Rules.of().withMasks(Mask.of("t.(id|email)", "MD5(value)"));
     assertThat(

@@ -12,6 +12,18 @@ import org.junit.jupiter.api.Test;
 
 class OutputSchemaTest {
   @Test
+  void aMaskedUuidIsStillOne() {
+    TableSchema source = ChangeText.schema("(id STRING)").withLogicalTypes(Map.of("id", "uuid"));
+    Rules rules =
+        Rules.of(
+                TransformRule.forTables("t").withProjection("MASK_ID(id) AS id, SCRAMBLE(id) AS s"))
+            .withMaskKey("k".repeat(32));
+    assertEquals(
+        Map.of("id", "uuid"),
+        TableOutput.of(rules, TableId.of("s", "t"), source).schema().logicalTypes());
+  }
+
+  @Test
   void editedJsonKeepsItsTypeButNotItsDefault() {
     TableSchema source =
         ChangeText.schema("(doc STRING, brief VARCHAR(9))")
