@@ -237,7 +237,7 @@ public final class CompiledRules {
   }
 
   /** Tells the sink which keys these rules and any earlier ones have masked the rows with. */
-  private RuleResult withMaskCheck(RuleResult result, ChangeBatch input) {
+  RuleResult withMaskCheck(RuleResult result, ChangeBatch input) {
     long earlier = input.maskCheck();
     long own = maskCheck(input.table(), input.schema());
     long check = own == 0 || own == earlier ? earlier : (31 * earlier + own) | 1;

@@ -69,7 +69,9 @@ public final class RepeatableRules implements AutoCloseable {
     BitSet skipped = bound.unrepeatableColumns(batch.schema().columns().size());
     session.runInParts(
         Selection.all(batch.size()),
-        (rows, call) -> BatchRules.applyWithout(skipped, bound, batch.select(rows), call),
+        (rows, call) ->
+            rules.withMaskCheck(
+                BatchRules.applyWithout(skipped, bound, batch.select(rows), call), batch),
         results);
   }
 
