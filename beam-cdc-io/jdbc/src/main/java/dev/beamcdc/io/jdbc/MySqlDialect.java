@@ -19,6 +19,7 @@ import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueText;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -122,11 +123,19 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public SqlError translate(SQLException error) {
-    SQLException first = error.getCause() instanceof SQLException cause ? cause : error;
+    SQLException first = unwrapped(error);
     return MySqlLogin.translate(error)
         .or(() -> Optional.ofNullable(ERRORS.get(first.getErrorCode())))
         .orElseGet(() -> SqlError.of(first, Map.of()))
         .withDetail("error " + first.getErrorCode() + ", SQLSTATE " + first.getSQLState());
+  }
+
+  /** A batch's failure can be wrapped twice, in exceptions that have no SQLSTATE. */
+  private static SQLException unwrapped(SQLException error) {
+    if (!(error.getCause() instanceof SQLException cause)) {
+      return error;
+    }
+    return cause instanceof BatchUpdateException ? unwrapped(cause) : cause;
   }
 
   @Override

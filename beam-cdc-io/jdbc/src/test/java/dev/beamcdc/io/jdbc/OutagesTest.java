@@ -20,8 +20,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +56,28 @@ class OutagesTest {
     }
     assertEquals("[1|a, 2|b]", sink.show("SELECT * FROM t"));
     assertEquals(List.of(), sink.causes());
+  }
+
+  /** MariaDB's driver wraps that failure in exceptions that have no SQLSTATE. */
+  @Test
+  void aConnectionThatIsLostWhileABatchIsSentIsReplaced() {
+    Database real = Target.MARIADB.newSink(folder).database;
+    real.execute("CREATE TABLE t (id INT PRIMARY KEY)");
+    var endpoint = new Endpoint(real.url(), real.username(), real.password());
+    var attempts = new AtomicInteger();
+    try (var connection = new TargetConnection(endpoint, Duration.ofMinutes(1))) {
+      connection.transact(
+          () -> {
+            String delete = "DELETE FROM t WHERE id = ?";
+            connection.update(delete, 0);
+            if (attempts.incrementAndGet() == 1) {
+              real.execute(
+                  "KILL " + connection.query("SELECT CONNECTION_ID()", it -> it.getLong(1)).get(0));
+            }
+            return connection.batch(delete, Collections.nCopies(5000, new Object[] {1}));
+          });
+    }
+    assertEquals(2, attempts.get());
   }
 
   /** MySQL says why it closed the connection, with error 4031. */
