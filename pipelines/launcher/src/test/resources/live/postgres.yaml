@@ -415,25 +415,25 @@ unique_values_under_new_keys:
     - start
   expect: {t: "select id + 100 as id, v from t"}
 
-# The mask block
+# The mask block. The key is named pk, so that no other case's new table looks like a backup of these.
 
 mask_edited:
   setup: |
-    create table t (id int primary key, email text); create table u (id int primary key, email text);
+    create table t (pk int primary key, email text); create table u (pk int primary key, email text);
     insert into t values (1, 'a'); insert into u values (1, 'kim@edit.example')
-  masks: {t.email: MD5(value), u.email: "'gone'", u.id: -value}
+  masks: {t.email: MD5(value), u.email: "'gone'", u.pk: -value}
   steps:
     - insert into u values (2, 'lee@edit.example')
     - stop
-    - masks: {t.email: MD5(value), u.email: MD5(value), u.id: value + 100}
+    - masks: {t.email: MD5(value), u.email: MD5(value), u.pk: value + 100}
     - start
-    - delete from u where id = 1
-  expect: {t: "select id, md5(email) as email from t", u: "select id + 100 as id, md5(email) as email from u"}
+    - delete from u where pk = 1
+  expect: {t: "select pk, md5(email) as email from t", u: "select pk + 100 as pk, md5(email) as email from u"}
   secret: "@edit.example"
   readOnce: true
 
 mask_renamed:
-  setup: create table t (id int primary key, email text); insert into t values (1, 'kim@renamed.example')
+  setup: create table t (pk int primary key, email text); insert into t values (1, 'kim@renamed.example')
   masks: {t.email: MD5(value)}
   steps:
     - alter table t rename column email to mail; insert into t values (2, 'lee@renamed.example')
@@ -441,11 +441,11 @@ mask_renamed:
     - stop
     - masks: {t.contact: MD5(value)}
     - start
-  expect: {t: "select id, md5(contact) as contact from t"}
+  expect: {t: "select pk, md5(contact) as contact from t"}
   secret: "@renamed.example"
 
 mask_swapped:
-  setup: create table t (id int primary key, a text, b text); insert into t values (1, 'kim@swapped.example', 'Oslo')
+  setup: create table t (pk int primary key, a text, b text); insert into t values (1, 'kim@swapped.example', 'Oslo')
   masks: {t.a: MD5(value)}
   steps:
     - |
@@ -457,11 +457,11 @@ mask_swapped:
     - kill
     - masks: {t.b: MD5(value), t.a: value}
     - start
-  expect: {t: "select id, a, md5(b) as b from t"}
+  expect: {t: "select pk, a, md5(b) as b from t"}
   secret: "@swapped.example"
 
 hashed_name_taken_at_once:
-  setup: create table t (id int primary key, email text); insert into t values (1, 'kim@once.example')
+  setup: create table t (pk int primary key, email text); insert into t values (1, 'kim@once.example')
   rules: {t: "*, MD5(email) AS email"}
   steps:
     - |
@@ -470,11 +470,11 @@ hashed_name_taken_at_once:
     - stop
     - rules: {t: "*, MD5(email) AS email, MD5(old) AS old"}
     - start
-  expect: {t: "select id, md5(old) as old, md5(email) as email from t"}
+  expect: {t: "select pk, md5(old) as old, md5(email) as email from t"}
   secret: "@once.example"
 
 hashed_name_taken_later:
-  setup: create table t (id int primary key, email text); insert into t values (1, 'kim@later.example')
+  setup: create table t (pk int primary key, email text); insert into t values (1, 'kim@later.example')
   rules: {t: "*, MD5(email) AS email"}
   steps:
     - alter table t rename column email to old; insert into t values (2, 'lee@later.example')
@@ -483,22 +483,22 @@ hashed_name_taken_later:
     - stop
     - rules: {t: "*, MD5(email) AS email, MD5(old) AS old"}
     - start
-  expect: {t: "select id, md5(old) as old, md5(email) as email from t"}
+  expect: {t: "select pk, md5(old) as old, md5(email) as email from t"}
   secret: "@later.example"
 
 masked_table_backed_up:
-  setup: create table t (id int primary key, backed_up text); insert into t values (1, 'kim@backup.example')
+  setup: create table t (pk int primary key, backed_up text); insert into t values (1, 'kim@backup.example')
   masks: {t.backed_up: MD5(value)}
   steps:
-    - create table t_old (id int primary key, backed_up text); insert into t_old select * from t
-  expect: {t: "select id, md5(backed_up) as backed_up from t", t_old: null}
+    - create table t_old (pk int primary key, backed_up text); insert into t_old select * from t
+  expect: {t: "select pk, md5(backed_up) as backed_up from t", t_old: null}
   secret: "@backup.example"
 
 neighbours_of_a_masked_column:
-  setup: create table t (id int primary key, name text, email text); insert into t values (1, 'Kim', 'kim@near.example')
+  setup: create table t (pk int primary key, name text, email text); insert into t values (1, 'Kim', 'kim@near.example')
   masks: {t.email: MD5(value)}
   steps:
     - alter table t rename column name to title; insert into t values (2, 'Lee', 'lee@near.example')
-    - alter table t add city text; insert into t (id, city, email) values (3, 'Oslo', 'max@near.example')
-  expect: {t: "select id, title, city, md5(email) as email from t"}
+    - alter table t add city text; insert into t (pk, city, email) values (3, 'Oslo', 'max@near.example')
+  expect: {t: "select pk, title, city, md5(email) as email from t"}
   secret: "@near.example"

@@ -39,6 +39,13 @@ public final class ColumnGuard {
         && (taking.isEmpty() || new ProjectedChanges(taking).takesAsItComes(column));
   }
 
+  /** Whether this table has other rules than that one, which name each column that they take. */
+  public boolean listsColumnsApartFrom(ColumnGuard other) {
+    return !taking.isEmpty()
+        && !rules.rulesOf(table).equals(rules.rulesOf(other.table))
+        && !new ProjectedChanges(taking).hasStar();
+  }
+
   private TablePolicy policy(String column) {
     return rules.policy().of(table, List.of(column));
   }

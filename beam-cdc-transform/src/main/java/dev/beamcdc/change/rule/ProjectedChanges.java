@@ -55,7 +55,7 @@ final class ProjectedChanges {
    * Whether a projection has {@code *}, and leaves out or replaces this column or a field of it.
    */
   boolean keepsFromStar(String name) {
-    return stars().findAny().isPresent()
+    return hasStar()
         && (!named(name).allMatch(column -> isCopy(column, name))
             || excepts(name)
             || editsFieldOf(name));
@@ -63,13 +63,17 @@ final class ProjectedChanges {
 
   /** Whether whatever has this name goes into the output, by {@code *} or in a list of columns. */
   boolean takesAsItComes(String name) {
-    if (stars().findAny().isPresent()) {
+    if (hasStar()) {
       return starPasses(name) && !editsFieldOf(name);
     }
     return named()
         .anyMatch(
             column ->
                 KeyExpressions.text(column.expression()).contains(KeyDerivation.column(name)));
+  }
+
+  boolean hasStar() {
+    return stars().findAny().isPresent();
   }
 
   private Stream<ProjectionItem.AllColumns> stars() {

@@ -56,7 +56,9 @@ class HiddenColumnsTest {
             tables.stream().map(it -> TABLE.replace(" t ", " " + it + " ")).toArray(String[]::new));
     Mask mask = Mask.of("(renamed|swapped|taken|near).a", "MD5(value)");
     Rules rules =
-        Rules.of(TransformRule.forTables("hashed").withProjection("*, MD5(a) AS a"))
+        Rules.of(
+                TransformRule.forTables("hashed").withProjection("*, MD5(a) AS a"),
+                TransformRule.forTables("listed").withProjection("id, a"))
             .withUnmatchedTables(UnmatchedTables.PASS);
     ReadDatabaseChanges read = source.read("\\.*");
     try (Follower job = new Follower(read.withRules(rules.withMasks(mask))).untilStreaming()) {
@@ -70,6 +72,8 @@ class HiddenColumnsTest {
           "ALTER TABLE hashed RENAME COLUMN a TO c",
           "ALTER TABLE near RENAME COLUMN b TO c",
           TABLE.replace(" t ", " backup "),
+          TABLE.replace(" t ", " listed "),
+          "INSERT INTO listed VALUES (1, 'by its own rule', 'x')",
           "INSERT INTO backup VALUES (1, 'secret', 'x')",
           "INSERT INTO renamed VALUES (1, 'secret', 'x')",
           "INSERT INTO swapped VALUES (1, 'secret', 'x')",
@@ -82,6 +86,7 @@ class HiddenColumnsTest {
           "ALTER TABLE renamed RENAME COLUMN c TO d");
       assertThat(job.untilStreaming().changes(), not(hasItem(containsString("secret"))));
       assertThat(job.changes(), hasItem(containsString("for the mask")));
+      assertThat(job.changes(), hasItem(containsString("by its own rule")));
 
       Mask more = Mask.of("renamed.d, swapped.b, (taken|hashed).c, backup.(a|b)", "MD5(value)");
       job.restart(read.withRules(rules.withMasks(mask, more))).untilStreaming();

@@ -70,7 +70,7 @@ record MovedColumns(List<ColumnGuard> guards) {
                   .filter(theirs.get(i)::masks)
                   .filter(guards.get(i)::exposes)
                   .toList();
-          if (!suspects.isEmpty()) {
+          if (!suspects.isEmpty() && !guards.get(i).listsColumnsApartFrom(theirs.get(i))) {
             return problem(
                 "it has all the columns of the masked table " + other.getKey(), suspects);
           }
