@@ -1,6 +1,5 @@
 package dev.beamcdc.launcher.verify;
 
-
 import dev.beamcdc.launcher.console.Console;
 import dev.beamcdc.launcher.failure.RemoteFailure;
 import dev.beamcdc.launcher.failure.UsageException;
