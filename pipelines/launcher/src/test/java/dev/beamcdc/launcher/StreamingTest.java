@@ -71,6 +71,13 @@ class StreamingTest {
     job = builder.redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
   }
 
+  private boolean hasSecondCheckpoint() {
+    return Stream.ofNullable(folder.resolve("my job.state/checkpoints").toFile().listFiles())
+        .flatMap(Stream::of)
+        .flatMap(run -> Stream.ofNullable(run.list()).flatMap(Stream::of))
+        .anyMatch(name -> name.startsWith("chk-") && !name.equals("chk-1"));
+  }
+
   private String log() throws IOException {
     return Files.readString(folder.resolve("log"));
   }
@@ -157,6 +164,8 @@ class StreamingTest {
     broker.send(List.of(change(in, 10, 1, "a")));
     start(file, "--parallelism=2");
     await(() -> valuesInFiles().size() == 1);
+    // The task without a partition ends with the first checkpoint, and declines a savepoint then.
+    await(this::hasSecondCheckpoint);
     job.destroy();
     assertThat(log(), job.waitFor(), is(0));
     assertThat(log(), stringContainsInOrder("Starting anew", "goes on from here", "shop.items"));
