@@ -1,8 +1,8 @@
 package dev.beamcdc.benchmarks;
 
 import dev.beamcdc.benchmarks.job.Pipelines;
+import dev.beamcdc.benchmarks.job.Replication;
 import dev.beamcdc.benchmarks.job.Scale;
-import dev.beamcdc.benchmarks.job.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ import picocli.CommandLine.ScopeType;
       MaskingCost.class,
       Pipelines.class,
       Scale.class,
-      Snapshot.class
+      Replication.class
     },
     description = "Checks that the contenders agree, measures them, and writes target/bench.json.")
 public final class Bench implements Callable<Integer> {
@@ -93,7 +93,7 @@ public final class Bench implements Callable<Integer> {
   int all(@Mixin Page results) throws IOException, InterruptedException, RunnerException {
     var pipelines = new Pipelines();
     var scale = new Scale();
-    var snapshot = new Snapshot();
+    var replication = new Replication();
     var python = new PythonCost();
     var masking = new MaskingCost();
     var duckDb = new DuckDbCost();
@@ -103,13 +103,13 @@ public final class Bench implements Callable<Integer> {
     masking.page = results;
     pipelines.page = results;
     scale.page = results;
-    snapshot.page = results;
+    replication.page = results;
     call();
     duckDb.call();
     python.call();
     masking.call();
     pipelines.call();
-    snapshot.call();
+    replication.call();
     return scale.call();
   }
 
