@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>beam-cdc-benchmarks-snapshot</artifactId>
-  <description>Copies a PostgreSQL table with the launcher, and with Debezium's engine alone.</description>
+  <description>Times jobs on live servers, beside their peers.</description>
 
   <properties>
     <debezium.version>3.7.1.Final</debezium.version>
@@ -84,12 +84,6 @@
       <groupId>dev.beamcdc</groupId>
       <artifactId>beam-cdc-test-databases</artifactId>
       <scope>compile</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.kafka</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <!-- The launcher has these two, which the parent would keep for tests. -->
     <dependency>

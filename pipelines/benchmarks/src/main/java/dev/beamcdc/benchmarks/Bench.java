@@ -1,5 +1,6 @@
 package dev.beamcdc.benchmarks;
 
+import dev.beamcdc.benchmarks.job.Latency;
 import dev.beamcdc.benchmarks.job.Pipelines;
 import dev.beamcdc.benchmarks.job.Replication;
 import dev.beamcdc.benchmarks.job.Scale;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ScopeType;
       MaskingCost.class,
       Pipelines.class,
       Scale.class,
+      Latency.class,
       Replication.class
     },
     description = "Checks that the contenders agree, measures them, and writes target/bench.json.")
@@ -94,6 +96,7 @@ public final class Bench implements Callable<Integer> {
     var pipelines = new Pipelines();
     var scale = new Scale();
     var replication = new Replication();
+    var latency = new Latency();
     var python = new PythonCost();
     var masking = new MaskingCost();
     var duckDb = new DuckDbCost();
@@ -104,12 +107,14 @@ public final class Bench implements Callable<Integer> {
     pipelines.page = results;
     scale.page = results;
     replication.page = results;
+    latency.page = results;
     call();
     duckDb.call();
     python.call();
     masking.call();
     pipelines.call();
     replication.call();
+    latency.call();
     return scale.call();
   }
 

@@ -10,11 +10,11 @@ final class Orders {
 
   private Orders() {}
 
-  /** Adds open orders, with ids from 1. */
-  static String insert(int rows) {
+  /** Adds open orders. The bounds of their ids are numbers or parameter markers. */
+  static String insert(Object first, Object last) {
     return "INSERT INTO orders SELECT i, mod(i, 50000), i / 100.0, i / 8.0, 'open',"
         + " 'user' || i || '@example.com', timestamp '2024-05-01' + i * interval '1 second',"
-        + " repeat(md5(i::text), 3) FROM generate_series(1, %s) i".formatted(rows);
+        + " repeat(md5(i::text), 3) FROM generate_series(%s, %s) i".formatted(first, last);
   }
 
   /** Marks the first orders as paid, 100 to a transaction. */

@@ -57,7 +57,6 @@ public final class ReplicationTrial {
       Database source = trial.source;
       if (Boolean.parseBoolean(args[3])) {
         Database sink = to.newDatabase();
-        sink.execute(Orders.CREATE);
         trial.sides.add(new Side(new Subscription(from.port(), source, sink), sink));
       }
       Database sink = to.newDatabase();
@@ -66,7 +65,7 @@ public final class ReplicationTrial {
               launcher, Path.of(args[0]), from.port(), source, LauncherJob.jdbcSink(sink));
       trial.sides.add(new Side(job, sink));
 
-      source.execute(Orders.CREATE, Orders.insert(rows));
+      source.execute(Orders.CREATE, Orders.insert(1, rows));
       trial.run("snapshot", rows, "open");
       if (updates > 0) {
         source.execute(Orders.pay(updates));

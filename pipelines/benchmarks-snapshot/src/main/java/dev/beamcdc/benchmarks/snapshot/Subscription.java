@@ -14,11 +14,11 @@ final class Subscription implements Replicator {
   private final Database sink;
   private boolean exists;
 
-  /** The sink must have the table already. */
   Subscription(int port, Database source, Database sink) {
     this.port = port;
     this.source = source;
     this.sink = sink;
+    sink.execute(Orders.CREATE);
   }
 
   @Override
