@@ -39,23 +39,37 @@ public final class KeyRecord {
   /** The source table and the key's columns alone, as a batch of one row. */
   private final ChangeBatch keyRow;
 
+  /** The key's row never changes, so it is encoded only once. */
+  private final byte[] keyRowBytes;
+
   private final KeyState<byte[]> state;
   private final OverflowDeletes overflowDeletes = new OverflowDeletes();
   private long changedAt;
 
   /** The time is the worker's, in epoch milliseconds. */
   public KeyRecord(ChangeBatch keyRow, KeyState<byte[]> state, long changedAt) {
+    this(keyRow, BatchEncoding.encode(keyRow), state, changedAt);
+  }
+
+  private KeyRecord(
+      ChangeBatch keyRow, byte[] keyRowBytes, KeyState<byte[]> state, long changedAt) {
     this.keyRow = keyRow;
+    this.keyRowBytes = keyRowBytes;
     this.state = state;
     this.changedAt = changedAt;
   }
 
-  static KeyRecord empty(KeyChange first, long now) {
+  /** The key's columns alone, which all new keys of a batch share. */
+  static TableSchema keyColumns(TableSchema schema) {
+    return TableSchema.of(
+        Arrays.stream(schema.primaryKeyIndexes()).mapToObj(schema.columns()::get).toList());
+  }
+
+  static KeyRecord empty(KeyChange first, TableSchema keyColumns, long now) {
     ChangeBatch batch = first.batch();
     int[] key = batch.schema().primaryKeyIndexes();
-    List<Field> columns = Arrays.stream(key).mapToObj(batch.schema().columns()::get).toList();
     ChangeBatch keyRow =
-        ChangeBatch.builder(batch.sourceTable(), TableSchema.of(columns))
+        ChangeBatch.builder(batch.sourceTable(), keyColumns)
             .add(
                 Operation.INSERT,
                 null,
@@ -75,9 +89,12 @@ public final class KeyRecord {
 
   /** Whether a schema's key has the columns of this one, whatever their types. */
   boolean hasKeyOf(TableSchema schema) {
-    return Arrays.equals(
-        keyRow.schema().columnNames().stream().mapToInt(schema::indexOf).toArray(),
-        schema.primaryKeyIndexes());
+    List<Field> columns = keyRow.schema().columns();
+    int[] indexes = new int[columns.size()];
+    for (int i = 0; i < indexes.length; i++) {
+      indexes[i] = schema.indexOf(columns.get(i).name());
+    }
+    return Arrays.equals(indexes, schema.primaryKeyIndexes());
   }
 
   long changedAt() {
@@ -125,7 +142,7 @@ public final class KeyRecord {
 
   public byte[] encode() {
     ByteWriter out = FORMAT.start();
-    out.writeBytes(BatchEncoding.encode(keyRow));
+    out.writeBytes(keyRowBytes);
     out.writeLong(changedAt);
     out.writeAll(
         state.versions().entrySet(),
@@ -139,7 +156,9 @@ public final class KeyRecord {
 
   private static void write(ByteWriter out, RowVersion<byte[]> version) {
     PositionCodec.writeOrder(out, version.order());
-    SchemaEncoding.writeNames(out, version.absent().stream().sorted().toList());
+    Set<String> absent = version.absent();
+    SchemaEncoding.writeNames(
+        out, absent.isEmpty() ? List.of() : absent.stream().sorted().toList());
     out.writeLong(version.digest());
     out.writeOptional(version.change(), out::writeBytes);
   }
@@ -149,13 +168,14 @@ public final class KeyRecord {
   }
 
   private static KeyRecord read(ByteReader in, int format) {
-    ChangeBatch keyRow = BatchEncoding.decode(in.readBytes());
+    byte[] keyRowBytes = in.readBytes();
+    ChangeBatch keyRow = BatchEncoding.decode(keyRowBytes);
     long changedAt = in.readLong();
     KeyState<byte[]> state = KeyState.empty(keyRow.table(), keyRow.schema().columns().isEmpty());
     for (int left = in.readCount(); left > 0; left--) {
       state.restore(in.readLong(), in.readAll(() -> readVersion(in)));
     }
-    var record = new KeyRecord(keyRow, state, changedAt);
+    var record = new KeyRecord(keyRow, keyRowBytes, state, changedAt);
     if (format > 2) {
       record.overflowDeletes.read(in);
     }

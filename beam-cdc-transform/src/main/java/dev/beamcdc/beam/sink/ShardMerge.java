@@ -13,8 +13,10 @@ import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Position;
 import dev.beamcdc.change.SchemaChangePolicy;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.change.merge.ChangeSplitter;
 import dev.beamcdc.change.merge.KeyChange;
+import dev.beamcdc.change.merge.KeyShards;
 import dev.beamcdc.change.merge.KeyState;
 import dev.beamcdc.change.merge.LatestSnapshot;
 import dev.beamcdc.change.merge.OrderBound;
@@ -59,6 +61,7 @@ public final class ShardMerge {
   // A batch often changes one key many times.
   private final Map<String, KeyWriter> open = new HashMap<>();
   private final List<String> unpaged = new ArrayList<>();
+  private final Map<TableSchema, TableSchema> keyColumns = new HashMap<>();
 
   /** It changes the shard's state, which the caller must store afterwards. */
   public ShardMerge(ShardState shard, ShardStore store, ChangeWriter writer, long now) {
@@ -134,7 +137,7 @@ public final class ShardMerge {
     }
     if (age < 0) {
       key.deleteRow(epoch);
-      key = new KeyWriter(KeyRecord.empty(change, now), shard, writer);
+      key = new KeyWriter(emptyRecord(change), shard, writer);
       open.put(change.key().text(), key);
     }
     return applyKeyed(key, parts, rejected);
@@ -246,7 +249,7 @@ public final class ShardMerge {
       if (stored == null) {
         addToPage(name);
       }
-      KeyRecord record = stored == null ? KeyRecord.empty(change, now) : KeyRecord.decode(stored);
+      KeyRecord record = stored == null ? emptyRecord(change) : KeyRecord.decode(stored);
       key = new KeyWriter(record, shard, writer);
       // The sweep may not have reached this key yet.
       if (removeOldRows(name, key)) {
@@ -255,6 +258,11 @@ public final class ShardMerge {
       open.put(name, key);
     }
     return key;
+  }
+
+  private KeyRecord emptyRecord(KeyChange first) {
+    TableSchema columns = keyColumns.computeIfAbsent(first.batch().schema(), KeyRecord::keyColumns);
+    return KeyRecord.empty(first, columns, now);
   }
 
   /** Deletes a key's rows that a truncate or a load has removed. Returns whether it changed. */

@@ -157,7 +157,8 @@ final class SingleRow<T> extends KeyState<T> {
 
   @Override
   public boolean remembersDelete() {
-    return !departedWriters().isEmpty();
+    // The usual key has one writer, which has left only if it has no row.
+    return writers.size() == 1 ? rows().isEmpty() : !departedWriters().isEmpty();
   }
 
   @Override
