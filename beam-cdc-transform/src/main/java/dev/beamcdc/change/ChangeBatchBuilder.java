@@ -3,6 +3,7 @@ package dev.beamcdc.change;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.beamcdc.annotation.Internal;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.State;
@@ -72,14 +73,21 @@ public final class ChangeBatchBuilder {
       forgetRow(before);
       forgetRow(after);
     } else if (size == codes.length) {
-      int capacity = Math.max(FIRST_CAPACITY, size * 4);
+      reserve(Math.max(FIRST_CAPACITY, size * 4));
+    }
+    rowStarted = true;
+    return size;
+  }
+
+  /** Makes room for so many rows in all. Call it between rows. */
+  @Internal
+  public void reserve(int capacity) {
+    if (capacity > codes.length) {
       codes = Arrays.copyOf(codes, capacity);
       positions = positions.withCapacity(capacity);
       before = before == null ? null : grown(before);
       after = after == null ? null : grown(after);
     }
-    rowStarted = true;
-    return size;
   }
 
   public Vector before(int column) {

@@ -30,12 +30,23 @@ public final class BatchBuffer {
     long bytes;
   }
 
+  /** A builder, and where it is kept. */
+  private record Target(TableId id, BatchKey key, TableBuffer table, ChangeBatchBuilder builder) {}
+
   private final Map<TableId, TableBuffer> tables = new LinkedHashMap<>();
   private List<ChangeBatch> ready = new ArrayList<>();
   private long bytes;
   private int builderCount;
   private boolean inferredTypes;
   private long elementTime = ChangeBatch.NO_TIME;
+
+  /** That of the last change, which the next one usually shares. */
+  private @Nullable Target last;
+
+  /** The last batch that came out full, whose successor is likely to be as large. */
+  private @Nullable TableSchema filledSchema;
+
+  private int filledRows;
 
   /** Finishes one row of a builder. */
   public interface RowWriter {
@@ -58,19 +69,14 @@ public final class BatchBuffer {
       @Nullable Provenance provenance,
       int eventBytes,
       RowWriter writer) {
-    BatchKey key = new BatchKey(schema, provenance);
-    TableBuffer table = tables.computeIfAbsent(id, unused -> new TableBuffer());
-    ChangeBatchBuilder builder = table.builders.get(key);
-    if (builder == null) {
-      builder = ChangeBatch.builder(id, schema);
-      table.builders.put(key, builder);
-      builderCount++;
-    }
+    Target target = target(id, schema, provenance);
+    TableBuffer table = target.table;
+    ChangeBatchBuilder builder = target.builder;
     writer.write(builder);
     if (elementTime != ChangeBatch.NO_TIME) {
       table
           .elementTimes
-          .computeIfAbsent(key, unused -> ImmutableLongArray.builder())
+          .computeIfAbsent(target.key, unused -> ImmutableLongArray.builder())
           .add(elementTime);
     }
     table.bytes += eventBytes;
@@ -78,9 +84,35 @@ public final class BatchBuffer {
     if (bytes >= MAX_BYTES || builderCount >= MAX_BUILDERS) {
       finishAll();
     } else if (builder.isFull()) {
+      filledSchema = schema;
+      filledRows = builder.size();
       tables.remove(id);
       finish(table);
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Equal objects only take the longer way.
+  private Target target(TableId id, TableSchema schema, @Nullable Provenance provenance) {
+    if (last != null
+        && last.id == id
+        && last.key.schema == schema
+        && last.key.provenance == provenance) {
+      return last;
+    }
+    BatchKey key = new BatchKey(schema, provenance);
+    TableBuffer table = tables.computeIfAbsent(id, unused -> new TableBuffer());
+    ChangeBatchBuilder builder = table.builders.get(key);
+    if (builder == null) {
+      builder = ChangeBatch.builder(id, schema);
+      if (schema == filledSchema) {
+        builder.reserve(filledRows);
+        filledSchema = null;
+      }
+      table.builders.put(key, builder);
+      builderCount++;
+    }
+    last = new Target(id, key, table, builder);
+    return last;
   }
 
   /** Adds a whole batch, such as a statement's, behind the earlier changes of its table. */
@@ -130,12 +162,14 @@ public final class BatchBuffer {
   private void finishAll() {
     tables.values().forEach(this::finish);
     tables.clear();
+    filledSchema = null;
   }
 
   /**
    * All schema versions go together, oldest first, so that a table read in order stays in order.
    */
   private void finish(TableBuffer table) {
+    last = null;
     table.builders.forEach(
         (key, builder) -> {
           if (!builder.isEmpty()) {
