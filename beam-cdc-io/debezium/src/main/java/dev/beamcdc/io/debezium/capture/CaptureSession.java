@@ -17,10 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a database for as long as its connections last. It runs on the capture's thread. */
 final class CaptureSession {
-  private static final long WAIT_MILLIS = 10;
+  private static final int WAIT_MILLIS = 10;
+
+  /** A log that is silent for this long has nothing more for the batch. */
+  private static final int SILENCE_MILLIS = 1;
 
   /** The longest that a change waits for others to fill its batch. */
-  private static final long LINGER_NANOS = Duration.ofMillis(20).toNanos();
+  private static final long LINGER_NANOS = Duration.ofMillis(10).toNanos();
 
   /** How often progress is delivered while there are no changes. */
   private static final long IDLE_NANOS = Duration.ofMillis(100).toNanos();
@@ -150,7 +153,7 @@ final class CaptureSession {
 
   private boolean readLog() throws SQLException, InterruptedException {
     follower.leaveBoundary();
-    boolean read = log.poll();
+    boolean read = log.poll(out.isEmpty() && !loader.isBusy() ? WAIT_MILLIS : SILENCE_MILLIS);
     logIsIdle = !read;
     polledAt = System.nanoTime();
     LogOffset reached = follower.boundary();

@@ -38,6 +38,10 @@ final class FollowedTables {
   /** The columns of tables that this connection has lost, which may be back under other names. */
   private final Map<TableId, List<String>> lostColumns = new LinkedHashMap<>();
 
+  // The log asks for one table several times for each change.
+  private @Nullable TableId lastAsked;
+  private @Nullable FollowedTable lastFound;
+
   private @Nullable List<TableProgress> progress;
   private @Nullable List<TableId> formerList;
   private List<String> requests;
@@ -54,8 +58,13 @@ final class FollowedTables {
     stored.tables().forEach(table -> tables.put(table.id(), new FollowedTable(table, this)));
   }
 
+  @SuppressWarnings("ReferenceEquality") // Readers keep one object for each name.
   @Nullable FollowedTable get(TableId id) {
-    return tables.get(id);
+    if (id != lastAsked) {
+      lastFound = tables.get(id);
+      lastAsked = id;
+    }
+    return lastFound;
   }
 
   Collection<FollowedTable> all() {
@@ -85,12 +94,14 @@ final class FollowedTables {
                 id, phase, epochs.next(), fingerprint, "", List.of(), List.of(), List.of(), 0),
             this);
     tables.put(id, table);
+    lastAsked = null;
     changed();
     return table;
   }
 
   void remove(TableId id) {
     FollowedTable table = requireNonNull(tables.remove(id));
+    lastAsked = null;
     table.define("");
     lostColumns.put(id, table.progress().columns());
     former.add(id);

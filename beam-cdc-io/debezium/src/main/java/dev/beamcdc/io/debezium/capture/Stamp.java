@@ -14,6 +14,7 @@ final class Stamp {
   final SourceTable table;
   final LogOffset offset;
   private final long epoch;
+  private final Position first;
   private final long takenAt = System.nanoTime();
   private final AtomicLong rows = new AtomicLong();
 
@@ -21,6 +22,7 @@ final class Stamp {
     this.table = table;
     this.offset = offset;
     this.epoch = epoch;
+    this.first = offset.snapshotPosition(epoch, 0);
   }
 
   /** Comes before all of an epoch's changes, and after all of earlier epochs. */
@@ -34,7 +36,7 @@ final class Stamp {
 
   /** Rows are numbered, since a table without a key can have equal ones. */
   void add(RowCollector into, int bytes, RowDecoder decoder) {
-    Position position = offset.snapshotPosition(epoch, rows.getAndIncrement());
+    Position position = first.withRow(rows.getAndIncrement());
     // An epoch is the time at which it began.
     var change = new RowCollector.Change(Operation.READ, false, position, epoch, bytes);
     into.add(table.id(), table.schema(), change, decoder);

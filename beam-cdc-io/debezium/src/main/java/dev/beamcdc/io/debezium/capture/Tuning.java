@@ -19,13 +19,13 @@ public record Tuning(
   public static final String NEW_TABLES = "beamcdc.new.tables";
   public static final String SCHEMA_CHANGES = "beamcdc.schema.changes";
 
-  public static final int DEFAULT_CHUNK_ROWS = 8096;
+  public static final int DEFAULT_CHUNK_ROWS = 65_536;
 
   static Tuning of(CaptureSettings settings) {
     return new Tuning(
         number(settings, CHUNK_ROWS, DEFAULT_CHUNK_ROWS),
         number(settings, TABLE_READERS, 2),
-        number(settings, BATCH_ROWS, 2048),
+        number(settings, BATCH_ROWS, 8192),
         Duration.ofMillis(number(settings, CATALOG_INTERVAL, 2000)),
         !settings.get(NEW_TABLES).equals("false"),
         !settings.get(SCHEMA_CHANGES).equals("false"));

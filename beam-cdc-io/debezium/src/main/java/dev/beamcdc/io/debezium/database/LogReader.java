@@ -11,9 +11,10 @@ public interface LogReader extends AutoCloseable {
    * Reads on, and calls the listener on this thread. It returns straight after each {@link
    * LogListener#boundary}, and after about a megabyte of changes at the latest.
    *
-   * @return false if nothing came within about ten milliseconds
+   * @param waitMillis about how long to wait for the server; at least 1
+   * @return false if nothing came
    */
-  boolean poll() throws SQLException, InterruptedException;
+  boolean poll(int waitMillis) throws SQLException, InterruptedException;
 
   /** Called often in place of {@link #poll} while the job takes no changes. */
   void keepAlive() throws SQLException;

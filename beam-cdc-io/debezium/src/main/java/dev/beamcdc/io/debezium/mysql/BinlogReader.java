@@ -99,7 +99,7 @@ final class BinlogReader implements LogReader {
   }
 
   @Override
-  public boolean poll() throws SQLException, InterruptedException {
+  public boolean poll(int waitMillis) throws SQLException, InterruptedException {
     for (long bytes = 0; bytes < BYTES_PER_POLL; ) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -107,7 +107,7 @@ final class BinlogReader implements LogReader {
       BinlogEvent event = nextInner();
       if (event != null) {
         reports.moveInside(event);
-      } else if ((event = stream.next()) != null) {
+      } else if ((event = stream.next(waitMillis)) != null) {
         reports.moveTo(stream);
       } else {
         return bytes > 0;

@@ -12,6 +12,8 @@ import org.slf4j.LoggerFactory;
 
 /** Finds where a job without a checkpoint starts. */
 final class BinlogStart {
+  private static final int WAIT_MILLIS = 10;
+
   private static final Logger LOG = LoggerFactory.getLogger(BinlogStart.class);
 
   private final Source source;
@@ -127,7 +129,7 @@ final class BinlogStart {
 
   private BinlogEvent next(BinlogStream stream) throws SQLException {
     while (!session.isClosed()) {
-      BinlogEvent event = stream.next();
+      BinlogEvent event = stream.next(WAIT_MILLIS);
       if (event != null) {
         return event;
       }

@@ -80,11 +80,11 @@ final class BinlogStream implements AutoCloseable {
     return end;
   }
 
-  /** Null if none came within a few milliseconds. */
-  @Nullable BinlogEvent next() throws SQLException {
+  /** Null if none came within so many milliseconds. */
+  @Nullable BinlogEvent next(int waitMillis) throws SQLException {
     byte[] packet;
     try {
-      packet = packets.next();
+      packet = packets.next(waitMillis);
     } catch (IOException e) {
       throw lost(e);
     }

@@ -3,12 +3,18 @@ package dev.beamcdc.io.debezium.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Ints;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
 
 /** Reads a part of an array in the binlog's encodings. Reading past its end is undecodable. */
 final class ByteCursor {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private final byte[] data;
   private final int end;
   private int at;
@@ -23,7 +29,11 @@ final class ByteCursor {
     this(data, 0, data.length);
   }
 
+  /** The size is at most eight bytes. */
   static long littleEndian(byte[] data, int at, int size) {
+    if (size > 0 && at <= data.length - Long.BYTES) {
+      return (long) LONGS.get(data, at) & (-1L >>> (Long.SIZE - Byte.SIZE * size));
+    }
     long value = 0;
     for (int i = size - 1; i >= 0; i--) {
       value = value << 8 | (data[at + i] & 0xFF);
@@ -32,11 +42,7 @@ final class ByteCursor {
   }
 
   static long bigEndian(byte[] data, int at, int size) {
-    long value = 0;
-    for (int i = 0; i < size; i++) {
-      value = value << 8 | (data[at + i] & 0xFF);
-    }
-    return value;
+    return Long.reverseBytes(littleEndian(data, at, size)) >>> (Long.SIZE - Byte.SIZE * size);
   }
 
   static boolean bit(byte[] data, int bitmap, int index) {

@@ -180,6 +180,20 @@ final class LoggedTable {
     }
   }
 
+  /** A value that the update left alone is decoded once, and both rows share it. */
+  void decodeBoth(RowImage before, RowImage after, RowCells cells) {
+    decodeOld(before, cells);
+    int row = cells.row();
+    for (int i = 0; i < places.length; i++) {
+      Vector old = cells.before(i);
+      if (old.hasValue(row) && before.hasSame(places[i], after)) {
+        cells.after(i).copy(row, old, row);
+      } else if (after.has(places[i])) {
+        read(after, i, cells.after(i), row).reportInNewRow(cells, i, inKey[i]);
+      }
+    }
+  }
+
   private Stored read(RowImage image, int column, Vector cells, int row) {
     int place = places[column];
     if (image.isNull(place)) {

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * call to call, and joins those that were split for their size.
  */
 final class PacketReader {
-  private static final int WAIT_MILLIS = 10;
   private static final int HEADER_BYTES = 4;
   private static final int LONGEST_PART = 0xFF_FFFF;
 
+  private final Socket socket;
   private final InputStream in;
   private final Duration timeout;
   private final byte[] buffer = new byte[1 << 16];
@@ -35,21 +35,21 @@ final class PacketReader {
 
   PacketReader(Socket socket, Duration timeout) throws IOException {
     this.timeout = timeout;
-    socket.setSoTimeout(WAIT_MILLIS);
+    this.socket = socket;
     this.in = socket.getInputStream();
   }
 
-  /** Null if the rest of the packet did not come within a few milliseconds. */
-  byte @Nullable [] next() throws IOException {
+  /** Null if the rest of the packet did not come within so many milliseconds. */
+  byte @Nullable [] next(int waitMillis) throws IOException {
     while (true) {
       if (part == null) {
-        if (!fill(header)) {
+        if (!fill(header, waitMillis)) {
           return null;
         }
         part = new byte[(int) ByteCursor.littleEndian(header, 0, 3)];
       }
       byte[] complete = part;
-      if (!fill(complete)) {
+      if (!fill(complete, waitMillis)) {
         return null;
       }
       part = null;
@@ -65,9 +65,9 @@ final class PacketReader {
     }
   }
 
-  private boolean fill(byte[] target) throws IOException {
+  private boolean fill(byte[] target, int waitMillis) throws IOException {
     while (filled < target.length) {
-      if (at == limit && !receive()) {
+      if (at == limit && !receive(waitMillis)) {
         return false;
       }
       int count = Math.min(limit - at, target.length - filled);
@@ -79,7 +79,8 @@ final class PacketReader {
     return true;
   }
 
-  private boolean receive() throws IOException {
+  private boolean receive(int waitMillis) throws IOException {
+    socket.setSoTimeout(waitMillis);
     int count;
     try {
       count = in.read(buffer);

@@ -46,11 +46,7 @@ final class RowChanges {
     RowsEvent.Rows rows = event.rows(mapped.map());
     RowDecoder oldRow = cells -> table.decodeOld(rows.before, cells);
     RowDecoder newRow = cells -> table.decodeNew(rows.after, cells);
-    RowDecoder bothRows =
-        cells -> {
-          oldRow.decode(cells);
-          newRow.decode(cells);
-        };
+    RowDecoder bothRows = cells -> table.decodeBoth(rows.before, rows.after, cells);
     reports.writes(id);
     while (rows.next()) {
       boolean removes = event.operation() != Operation.INSERT && !table.isHistory(rows.before);

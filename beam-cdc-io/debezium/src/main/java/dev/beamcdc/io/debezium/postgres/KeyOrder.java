@@ -10,6 +10,7 @@ import java.util.Set;
 
 /** Compares a table's keys in SQL, in the order of its key's index. */
 final class KeyOrder {
+  private final String table;
   private final List<PostgresColumn> key;
 
   /** The search path has only {@code pg_catalog}, so an extension's operators need their schema. */
@@ -17,12 +18,14 @@ final class KeyOrder {
 
   /** The table must have key ranges. */
   KeyOrder(PostgresTable table) {
+    this.table = table.root().quoted();
     this.key = table.key();
     this.operatorSchemas = requireNonNull(table.keyIndex).operatorSchemas();
   }
 
+  /** With their table's name, since in ORDER BY a plain name can mean a selected expression. */
   String columns() {
-    return key.stream().map(PostgresColumn::quoted).collect(joining(", "));
+    return key.stream().map(column -> table + "." + column.quoted()).collect(joining(", "));
   }
 
   /** The WHERE and ORDER BY clauses that select a range. */

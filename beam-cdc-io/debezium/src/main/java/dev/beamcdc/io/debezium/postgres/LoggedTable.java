@@ -245,15 +245,20 @@ final class LoggedTable {
     return column >= logged;
   }
 
+  /** A value that an update left alone is parsed once, and both rows share it. */
   void write(@Nullable TextRow before, @Nullable TextRow after, RowCells cells) {
     int row = cells.row();
     for (int i = 0; i < captured.length; i++) {
-      if (before != null
-          && !before.write(captured[i], cells.before(i), row)
-          && Ints.contains(key, captured[i])) {
+      int column = captured[i];
+      if (after != null && !after.write(column, cells.after(i), row)) {
         cells.reject(i);
+      } else if (before != null && after != null && before.hasValueOf(column, after)) {
+        cells.before(i).copy(row, cells.after(i), row);
+        continue;
       }
-      if (after != null && !after.write(captured[i], cells.after(i), row)) {
+      if (before != null
+          && !before.write(column, cells.before(i), row)
+          && Ints.contains(key, column)) {
         cells.reject(i);
       }
     }

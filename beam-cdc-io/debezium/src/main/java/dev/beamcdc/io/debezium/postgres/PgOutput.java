@@ -29,6 +29,7 @@ final class PgOutput {
   /** For each type that is not built in, the built-in type under it; empty if there is none. */
   private final Map<Long, String> baseTypes = new HashMap<>();
 
+  private LogEvent.@Nullable Relation lastRelation;
   private LogEvent.@Nullable Transaction transaction;
   private long lastLsn;
   private long index;
@@ -112,12 +113,20 @@ final class PgOutput {
               : ColumnTypes.of(base, modifier, moneyScale);
       columns.add(new LogEvent.Relation.Column(name, typeOid, modifier, type, identifies));
     }
-    relations.put(oid, new LogEvent.Relation(oid, id, fullIdentity, columns));
+    lastRelation = new LogEvent.Relation(oid, id, fullIdentity, columns);
+    relations.put(oid, lastRelation);
     described = oid;
   }
 
+  private LogEvent.Relation relationOf(long oid) {
+    if (lastRelation == null || lastRelation.oid() != oid) {
+      lastRelation = requireNonNull(relations.get(oid));
+    }
+    return lastRelation;
+  }
+
   private LogEvent rowChange(Operation operation, ByteBuffer in, long lsn) {
-    LogEvent.Relation relation = requireNonNull(relations.get(oid(in)));
+    LogEvent.Relation relation = relationOf(oid(in));
     TextRow before = null;
     TextRow after = null;
     while (in.hasRemaining()) {
@@ -159,7 +168,7 @@ final class PgOutput {
     in.get();
     var truncate = new LogEvent.Truncate(new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < count; i++) {
-      truncate.relations().add(requireNonNull(relations.get(oid(in))));
+      truncate.relations().add(relationOf(oid(in)));
       truncate.places().add(place(lsn));
     }
     described = 0;

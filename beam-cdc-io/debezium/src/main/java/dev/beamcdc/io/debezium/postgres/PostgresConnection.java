@@ -43,12 +43,13 @@ final class PostgresConnection implements AutoCloseable {
     T run() throws SQLException;
   }
 
-  /** Takes a line of COPY's output, and returns whether it wants another. */
-  interface LineListener {
-    boolean line(byte[] line);
+  /** Takes a message of COPY's output, which has one row, and returns whether it wants another. */
+  interface CopyListener {
+    boolean take(byte[] message);
   }
 
   final CatalogConnection sql;
+  final DriverSocket socket;
   final int version;
 
   /** The digits after the point in the database's own locale, which say what a stored sum means. */
@@ -56,6 +57,7 @@ final class PostgresConnection implements AutoCloseable {
 
   private PostgresConnection(CatalogConnection sql, CaptureSettings settings) throws SQLException {
     this.sql = sql;
+    this.socket = new DriverSocket(sql.connection());
     this.version = sql.connection().getMetaData().getDatabaseMajorVersion();
     if (version < OLDEST_VERSION) {
       CaptureException.refuse(
@@ -165,20 +167,29 @@ final class PostgresConnection implements AutoCloseable {
     sql.execute("SET LOCAL lock_timeout = '200ms'");
   }
 
+  /** Streams a query's rows as lines of text. */
+  void copy(String query, CopyListener listener) throws SQLException {
+    copyOut("COPY (" + query + ") TO STDOUT", listener);
+  }
+
+  void copyBinary(String query, CopyListener listener) throws SQLException {
+    copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)", listener);
+  }
+
   /**
-   * Streams a query's rows. If the listener throws, or stops long before their end, the connection
-   * is closed, since the protocol has no other sure way to end a result.
+   * If the listener throws, or stops long before their end, the connection is closed, since the
+   * protocol has no other sure way to end a result.
    */
-  void copy(String query, LineListener listener) throws SQLException {
-    CopyOut copy = driver().getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
+  private void copyOut(String command, CopyListener listener) throws SQLException {
+    CopyOut copy = driver().getCopyAPI().copyOut(command);
     try {
-      byte[] line = copy.readFromCopy();
-      while (line != null && listener.line(line)) {
-        line = copy.readFromCopy();
+      byte[] message = socket.read(copy);
+      while (message != null && listener.take(message)) {
+        message = socket.read(copy);
       }
-      for (long drained = 0; line != null && drained < MOST_DRAINED_BYTES; ) {
-        line = copy.readFromCopy();
-        drained += line == null ? 0 : line.length;
+      for (long drained = 0; message != null && drained < MOST_DRAINED_BYTES; ) {
+        message = socket.read(copy);
+        drained += message == null ? 0 : message.length;
       }
     } finally {
       if (copy.isActive()) {

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 final class PostgresLogReader implements LogReader {
   private static final Logger LOG = LoggerFactory.getLogger(PostgresLogReader.class);
   private static final int POLL_BYTES = 1 << 20;
-  private static final int IDLE_MILLIS = 8;
+  private static final int RETRY_MILLIS = 8;
   private static final int MOST_EVENTS_AHEAD = 2000;
   private static final int MOST_BYTES_AHEAD = 2 << 20;
   private static final int MOST_BYTES_HELD = 8 << 20;
@@ -52,6 +52,7 @@ final class PostgresLogReader implements LogReader {
   private final UnloggedDdl ddl;
   private final Map<Long, Binding> bindings = new HashMap<>();
   private final Deque<LogEvent> pending = new ArrayDeque<>();
+  private @Nullable Binding lastBinding;
   private LogOffset reached;
   private long waitingSince;
   private boolean waitIsReported;
@@ -77,11 +78,11 @@ final class PostgresLogReader implements LogReader {
   }
 
   @Override
-  public boolean poll() throws SQLException, InterruptedException {
+  public boolean poll(int waitMillis) throws SQLException, InterruptedException {
     long bytes = 0;
     while (bytes < POLL_BYTES) {
       stream.keepAlive();
-      LogEvent event = pending.isEmpty() ? receive() : pending.getFirst();
+      LogEvent event = pending.isEmpty() ? receive(waitMillis) : pending.getFirst();
       if (event instanceof LogEvent.Boundary boundary) {
         pending.removeFirst();
         pass(boundary);
@@ -92,8 +93,8 @@ final class PostgresLogReader implements LogReader {
       } else if (event instanceof LogEvent.RowChange change && report(change)) {
         bytes += change.bytes;
       } else {
-        if (bytes == 0) {
-          Thread.sleep(IDLE_MILLIS);
+        if (event != null && bytes == 0) {
+          Thread.sleep(RETRY_MILLIS);
         }
         return bytes > 0;
       }
@@ -103,9 +104,10 @@ final class PostgresLogReader implements LogReader {
     return true;
   }
 
-  /** Adds the next event to those that are pending; null if none has come. */
-  private @Nullable LogEvent receive() throws SQLException {
-    for (byte[] message = stream.read(); message != null; message = stream.read()) {
+  /** Adds the next event to those that are pending; null if none comes in time. */
+  private @Nullable LogEvent receive(int waitMillis) throws SQLException {
+    byte[] message;
+    while ((message = stream.read(waitMillis)) != null) {
       LogEvent event = parser.parse(message);
       if (event != null) {
         pending.add(event);
@@ -189,7 +191,11 @@ final class PostgresLogReader implements LogReader {
   @SuppressWarnings("ReferenceEquality") // The server describes a table anew after any DDL on it.
   private @Nullable Binding bind(LogEvent.RowChange change) throws SQLException {
     LogEvent.Relation relation = change.relation;
-    Binding earlier = bindings.get(relation.oid());
+    Binding earlier =
+        lastBinding != null && lastBinding.table().relation == relation
+            ? lastBinding
+            : bindings.get(relation.oid());
+    lastBinding = earlier;
     int transaction = change.place.transaction().id();
     if (earlier != null && earlier.table().relation == relation) {
       earlier.table().prepare(change);
@@ -215,6 +221,7 @@ final class PostgresLogReader implements LogReader {
     var binding =
         new Binding(table, new MissingValues(table, catalog), new EnumLabels(table), snapshot);
     bindings.put(relation.oid(), binding);
+    lastBinding = binding;
     return binding;
   }
 
@@ -244,7 +251,7 @@ final class PostgresLogReader implements LogReader {
   private long readAhead() throws SQLException {
     long bytes = pending.stream().mapToLong(PostgresLogReader::size).sum();
     while (pending.size() < MOST_EVENTS_AHEAD && bytes < MOST_BYTES_AHEAD) {
-      LogEvent event = receive();
+      LogEvent event = receive(1);
       if (event == null) {
         break;
       }

@@ -1,7 +1,6 @@
 package dev.beamcdc.io.debezium.postgres;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
 import dev.beamcdc.change.NativeType;
@@ -95,13 +94,6 @@ final class PostgresTable implements SourceTable {
   /** The table for a FROM clause: with its partitions, and without tables that inherit from it. */
   String ownRows() {
     return isPartitioned() ? root().quoted() : "ONLY " + root().quoted();
-  }
-
-  String selectAll() {
-    return captured().stream()
-            .map(PostgresColumn::quoted)
-            .collect(joining(", ", "SELECT ", " FROM "))
-        + ownRows();
   }
 
   List<PostgresColumn> captured() {

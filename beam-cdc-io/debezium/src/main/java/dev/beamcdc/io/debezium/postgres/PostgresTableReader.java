@@ -4,13 +4,11 @@ import dev.beamcdc.io.debezium.database.CaptureSettings;
 import dev.beamcdc.io.debezium.database.ConsistentRead;
 import dev.beamcdc.io.debezium.database.KeyRange;
 import dev.beamcdc.io.debezium.database.LogOffset;
-import dev.beamcdc.io.debezium.database.RowDecoder;
 import dev.beamcdc.io.debezium.database.RowListener;
 import dev.beamcdc.io.debezium.database.SourceTable;
 import dev.beamcdc.io.debezium.database.TableReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Reads tables with COPY, which streams rows in the text that the log has too. */
+/** Reads tables with COPY. */
 final class PostgresTableReader implements TableReader {
   private static final int FIRST_LIMIT = 16;
   private static final int LIMIT_GROWTH = 32;
@@ -73,13 +71,12 @@ final class PostgresTableReader implements TableReader {
     String query =
         "SELECT %s FROM %s%s OFFSET %s LIMIT 2"
             .formatted(order.columns(), table.ownRows(), order.clauses(range), rows - 1);
-    int[] columns = IntStream.range(0, table.key().size()).toArray();
+    int columns = table.key().size();
     List<List<String>> keys = new ArrayList<>();
     return locked(
         table,
         open -> {
-          open.copy(
-              query, line -> keys.add(key(new TextRow(columns.length).parseLine(line), columns)));
+          open.copy(query, line -> keys.add(key(new TextRow(columns).parseLine(line))));
           return keys.size() < 2 ? Optional.empty() : Optional.of(keys.get(0));
         });
   }
@@ -101,52 +98,46 @@ final class PostgresTableReader implements TableReader {
           long limit = limits.getOrDefault(table.oid(), (long) FIRST_LIMIT);
           while (true) {
             long before = chunk.count;
-            open.copy(table.selectAll() + order.clauses(rest) + " LIMIT " + limit, chunk);
+            open.copyBinary(chunk.row.selectAll() + order.clauses(rest) + " LIMIT " + limit, chunk);
             limits.put(table.oid(), chunk.rowsIn(maxBytes));
             if (chunk.isFull()) {
-              return Optional.of(chunk.lastKey());
+              return Optional.of(chunk.row.key());
             }
             if (chunk.count - before < limit) {
               return Optional.empty();
             }
-            rest = new KeyRange(chunk.lastKey(), range.upTo());
+            rest = new KeyRange(chunk.row.key(), range.upTo());
             limit = chunk.rowsIn(maxBytes - chunk.bytes);
           }
         });
   }
 
-  private static final class Chunk implements PostgresConnection.LineListener {
-    private final TextRow row;
-    private final RowDecoder decoder;
-    private final int[] key;
+  private static final class Chunk implements PostgresConnection.CopyListener {
+    final BinaryRow row;
     private final long maxBytes;
     private final RowListener rows;
     long count;
     long bytes;
 
     Chunk(PostgresTable table, long maxBytes, RowListener rows) {
-      this.row = new TextRow(table.schema().columns().size());
-      this.decoder = row::writeAll;
-      this.key = table.schema().primaryKeyIndexes();
+      this.row = new BinaryRow(table);
       this.maxBytes = maxBytes;
       this.rows = rows;
     }
 
     @Override
-    public boolean line(byte[] line) {
-      row.parseLine(line);
-      rows.row(line.length, decoder);
-      count++;
-      bytes += line.length;
+    public boolean take(byte[] message) {
+      int size = row.parse(message);
+      if (size > 0) {
+        rows.row(size, row);
+        count++;
+        bytes += size;
+      }
       return !isFull();
     }
 
     boolean isFull() {
       return bytes >= maxBytes;
-    }
-
-    List<String> lastKey() {
-      return key(row, key);
     }
 
     /** How many more rows it may take to reach so many bytes. A few rows say little about that. */
@@ -155,8 +146,8 @@ final class PostgresTableReader implements TableReader {
     }
   }
 
-  private static List<String> key(TextRow row, int[] columns) {
-    return Arrays.stream(columns).mapToObj(row::text).toList();
+  private static List<String> key(TextRow row) {
+    return IntStream.range(0, row.size()).mapToObj(row::text).toList();
   }
 
   @Override
@@ -170,7 +161,7 @@ final class PostgresTableReader implements TableReader {
       PostgresConnection connection, PostgresTable table, String clauses, RowListener rows)
       throws SQLException {
     var chunk = new Chunk(table, Long.MAX_VALUE, rows);
-    connection.copy(table.selectAll() + clauses, chunk);
+    connection.copyBinary(chunk.row.selectAll() + clauses, chunk);
     return chunk.count;
   }
 
@@ -184,6 +175,8 @@ final class PostgresTableReader implements TableReader {
     try {
       return open.reading(
           () -> {
+            // Planning the catalog's queries would take longer than running them.
+            open.sql.execute("SET LOCAL plan_cache_mode = force_generic_plan");
             ReadLock.acquire(open, catalog, List.of(table));
             return read.run(open);
           });

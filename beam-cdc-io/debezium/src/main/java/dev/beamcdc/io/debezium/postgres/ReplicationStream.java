@@ -6,6 +6,7 @@ import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyDual;
 import org.postgresql.replication.LogSequenceNumber;
@@ -19,7 +20,9 @@ import org.slf4j.LoggerFactory;
 final class ReplicationStream implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
   private static final long STATUS_NANOS = Duration.ofMillis(500).toNanos();
+  private static final long GATHER_NANOS = Duration.ofMillis(1).toNanos();
   private static final int STATUS_BYTES = 34;
+  private static final int COMMAND_COMPLETE = 'C';
   private static final String UNDEFINED_OBJECT = "42704";
   private static final long PROBE_SECONDS = 5;
 
@@ -38,6 +41,9 @@ final class ReplicationStream implements AutoCloseable {
   private final PostgresConnection connection;
   private final CaptureSettings settings;
   private final CopyDual copy;
+
+  /** Whether the last read found a message. */
+  private boolean flows;
 
   private long confirmed;
   private long heardAt = System.nanoTime();
@@ -68,11 +74,14 @@ final class ReplicationStream implements AutoCloseable {
                             PostgresConnection.quote(Publication.nameOf(settings)))));
   }
 
-  /** The next message, or null if none has come. */
-  byte @Nullable [] read() throws SQLException {
+  /** The next message, or null if none comes within about so many milliseconds. */
+  byte @Nullable [] read(int waitMillis) throws SQLException {
     byte[] message;
     try {
       message = copy.readFromCopy(false);
+      if (message == null && copy.isActive()) {
+        message = await(waitMillis);
+      }
     } catch (SQLException e) {
       if (PostgresConnection.stateOf(e).equals(UNDEFINED_OBJECT)) {
         throw CaptureException.cannotResume(
@@ -83,9 +92,12 @@ final class ReplicationStream implements AutoCloseable {
       throw e;
     }
     if (message != null) {
-      heardAt = System.nanoTime();
+      flows = true;
     } else if (!copy.isActive()) {
-      throw new SQLException("the server has ended the stream of changes", "08006");
+      throw ended();
+    } else if (flows) {
+      flows = false;
+      heardAt = System.nanoTime();
     } else if (System.nanoTime() - heardAt > timeout.toNanos()) {
       if (!senderIsBusy()) {
         throw new SQLException(
@@ -95,6 +107,25 @@ final class ReplicationStream implements AutoCloseable {
       heardAt = System.nanoTime();
     }
     return message;
+  }
+
+  /**
+   * The server sends each change by itself. Waking up for each would cost both sides more than the
+   * change does, so while they flow, a reader that has caught up lets some gather.
+   */
+  private byte @Nullable [] await(int millis) throws SQLException {
+    if (flows && !connection.socket.isEncrypted()) {
+      LockSupport.parkNanos(GATHER_NANOS);
+    }
+    int type = connection.socket.awaitMessage(millis);
+    if (type == COMMAND_COMPLETE) {
+      throw ended();
+    }
+    return type == DriverSocket.NO_MESSAGE ? null : copy.readFromCopy(false);
+  }
+
+  private static SQLException ended() {
+    return new SQLException("the server has ended the stream of changes", "08006");
   }
 
   /**
@@ -131,7 +162,7 @@ final class ReplicationStream implements AutoCloseable {
     status.putLong(confirmed).putLong(confirmed).putLong(confirmed);
     status.putLong((System.currentTimeMillis() - PgOutput.EPOCH_MILLIS) * 1000).put((byte) 1);
     if (!copy.isActive()) {
-      throw new SQLException("the server has ended the stream of changes", "08006");
+      throw ended();
     }
     copy.writeToCopy(status.array(), 0, STATUS_BYTES);
     copy.flushCopy();

@@ -3,7 +3,6 @@ package dev.beamcdc.io.debezium.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.beamcdc.io.debezium.database.RowCells;
 import dev.beamcdc.vector.Vector;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +98,15 @@ final class TextRow {
     return messages[column] == NULL;
   }
 
+  /** Whether both rows have the same value, which is not NULL. */
+  boolean hasValueOf(int column, TextRow other) {
+    return hasValue(column) && other.hasValue(column) && agrees(column, other);
+  }
+
+  private boolean hasValue(int column) {
+    return !isMissing(column) && !isNull(column);
+  }
+
   boolean has(int[] columns) {
     for (int column : columns) {
       if (isMissing(column)) {
@@ -136,15 +144,6 @@ final class TextRow {
       return true;
     }
     return message == null || TextValues.read(message, starts[column], ends[column], cells, row);
-  }
-
-  /** Writes a row that has exactly the schema's columns. */
-  void writeAll(RowCells cells) {
-    for (int column = 0; column < size(); column++) {
-      if (!write(column, cells.after(column), cells.row())) {
-        cells.reject(column);
-      }
-    }
   }
 
   private byte[] message(int column) {

@@ -3,6 +3,7 @@ package dev.beamcdc.io.debezium.postgres;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import com.google.common.base.CharMatcher;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Decimals;
@@ -71,7 +72,9 @@ final class TextValues {
 
   private static double asDouble(DataType type, byte[] text, int from, int to) {
     String number = new String(text, from, to - from, ISO_8859_1);
-    return type.kind() == Kind.FLOAT ? Float.parseFloat(number) : Double.parseDouble(number);
+    return type.kind() == Kind.FLOAT
+        ? Float.parseFloat(number)
+        : NumberInput.parseDouble(number, true);
   }
 
   private static Object asObject(DataType type, byte[] text, int from, int to) {

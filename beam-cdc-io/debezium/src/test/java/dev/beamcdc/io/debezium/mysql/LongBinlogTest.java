@@ -31,7 +31,7 @@ class LongBinlogTest {
       try (var log = new RecordedLog(Sources.settings(source, "t"))) {
         source.execute(statements.toArray(String[]::new));
         while (log.rows.size() < 2 || log.reached.offset() < 1L << 32) {
-          log.reader.poll();
+          log.reader.poll(10);
         }
         LogOffset past = log.reached;
         assertEquals(List.of("t INSERT [1]", "t INSERT [2]", "t INSERT [3]"), log.drain());

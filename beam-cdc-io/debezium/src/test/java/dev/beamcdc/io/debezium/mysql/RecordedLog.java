@@ -60,7 +60,7 @@ final class RecordedLog implements LogListener, AutoCloseable {
     LogOffset end = database.markLog();
     Sources.await(
         () -> {
-          while ((reached == null || end.isAfter(reached)) && reader.poll()) {}
+          while ((reached == null || end.isAfter(reached)) && reader.poll(10)) {}
           return reached != null && !end.isAfter(reached);
         });
     List<String> drained = List.copyOf(calls);

@@ -252,7 +252,7 @@ class ServerTest {
               () ->
                   Sources.await(
                       () -> {
-                        log.reader.poll();
+                        log.reader.poll(10);
                         return false;
                       }));
       assertTrue(CaptureException.of(settings, failure).code().isTransient());
@@ -283,7 +283,8 @@ class ServerTest {
     try (var silent = new ServerSocket(0, 1, loopback);
         var socket = new Socket(loopback, silent.getLocalPort())) {
       var packets = new PacketReader(socket, Duration.ofMillis(50));
-      assertThrows(SocketTimeoutException.class, () -> Sources.await(() -> packets.next() != null));
+      assertThrows(
+          SocketTimeoutException.class, () -> Sources.await(() -> packets.next(10) != null));
     }
   }
 }

@@ -44,7 +44,7 @@ final class RecordedLog implements LogListener, AutoCloseable {
     Instant deadline = Instant.now().plusSeconds(60);
     while (mark.isAfter(reached)) {
       assertTrue(Instant.now().isBefore(deadline), events::toString);
-      reader.poll();
+      reader.poll(10);
     }
     List<String> taken = List.copyOf(events);
     events.clear();

@@ -78,7 +78,7 @@ class ServerTest {
                 + log.database.markLog().offset();
         Sources.await(() -> source.number(sent) > 0);
         for (int i = 0; i < 20; i++) {
-          log.reader.poll();
+          log.reader.poll(10);
         }
         assertEquals(List.of(), log.events);
 
@@ -115,7 +115,7 @@ class ServerTest {
           "SELECT count(*) FROM pg_stat_replication WHERE reply_time > '" + Instant.now() + "'";
       Sources.await(
           () -> {
-            log.reader.poll();
+            log.reader.poll(10);
             return source.number(replied) > 0;
           });
       assertEquals(start.offset(), source.confirmedLsn());
@@ -198,7 +198,7 @@ class ServerTest {
         SQLException failure =
             assertThrows(
                 SQLException.class,
-                () -> Sources.await(() -> log.reader.poll() && log.events.size() > 1));
+                () -> Sources.await(() -> log.reader.poll(10) && log.events.size() > 1));
         assertEquals(ErrorCode.SERVER_TIMEOUT, CaptureException.of(settings, failure).code());
       }
     }
@@ -213,7 +213,7 @@ class ServerTest {
     try (var log = new RecordedLog(Sources.settings(source).with("driver.socketTimeout", "2"))) {
       try (Connection unused = Sources.begin(source, "LOCK TABLE pg_publication_rel")) {
         source.execute("INSERT INTO t VALUES (1)");
-        Sources.await(() -> !log.reader.poll() && source.number(waited) > 0);
+        Sources.await(() -> !log.reader.poll(10) && source.number(waited) > 0);
       }
       assertEquals(List.of("INSERT t [1, null]"), log.catchUp());
     }
