@@ -23,6 +23,10 @@
       <artifactId>beam-cdc-launcher</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.beamcdc</groupId>
+      <artifactId>beam-cdc-io-debezium</artifactId>
+    </dependency>
     <!-- The engine asks for Kafka 4; the launcher has 3. -->
     <dependency>
       <groupId>io.debezium</groupId>
@@ -38,6 +42,11 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
+      <version>${debezium.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mariadb</artifactId>
       <version>${debezium.version}</version>
     </dependency>
     <!-- The engine needs no web server or logger. -->
