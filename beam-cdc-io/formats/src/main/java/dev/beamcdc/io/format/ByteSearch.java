@@ -22,13 +22,15 @@ public final class ByteSearch {
     long feeds = EACH_BYTE * '\n';
     int at = from;
     for (; at <= to - STRIDE; at += STRIDE) {
-      long found =
-          zeros(word(bytes, at) ^ feeds)
-              | zeros(word(bytes, at + 8) ^ feeds)
-              | zeros(word(bytes, at + 16) ^ feeds)
-              | zeros(word(bytes, at + 24) ^ feeds);
-      if ((found & HIGH_BITS) != 0) {
-        break;
+      long first = zeros(word(bytes, at) ^ feeds);
+      long second = zeros(word(bytes, at + 8) ^ feeds);
+      long third = zeros(word(bytes, at + 16) ^ feeds);
+      long fourth = zeros(word(bytes, at + 24) ^ feeds);
+      if (((first | second | third | fourth) & HIGH_BITS) != 0) {
+        // A word without a mark counts 8 bytes, and only then does the next one count.
+        int late = unmarked(third) + (unmarked(third) >> 3) * unmarked(fourth);
+        int rest = unmarked(second) + (unmarked(second) >> 3) * late;
+        return at + unmarked(first) + (unmarked(first) >> 3) * rest;
       }
     }
     while (at < to && bytes[at] != '\n') {
@@ -37,21 +39,42 @@ public final class ByteSearch {
     return at;
   }
 
-  /** Compares in full only where the first and last bytes match. The part must not be empty. */
+  /** Compares in full only where three of its bytes match. The part must not be empty. */
   static boolean contains(Bytes text, Bytes part) {
     byte[] bytes = text.array();
     int last = part.length() - 1;
-    long firsts = EACH_BYTE * (part.array()[part.start()] & 0xFF);
-    long lasts = EACH_BYTE * (part.array()[part.start() + last] & 0xFF);
+    int middle = last / 2;
+    long firsts = repeated(part, 0);
+    long middles = repeated(part, middle);
+    long lasts = repeated(part, last);
     int end = text.start() + text.length() - last;
-    int at = text.start();
-    for (; at <= end - Long.BYTES; at += Long.BYTES) {
-      long differences = (word(bytes, at) ^ firsts) | (word(bytes, at + last) ^ lasts);
-      if ((zeros(differences) & HIGH_BITS) != 0 && startsIn(bytes, at, at + Long.BYTES, part)) {
+    if (end - text.start() < STRIDE) {
+      return startsIn(bytes, text.start(), end, part);
+    }
+    for (int next = text.start(); next < end; next += STRIDE) {
+      // The last stride overlaps the one before it.
+      int at = Math.min(next, end - STRIDE);
+      long found = 0;
+      for (int i = 0; i < STRIDE; i += Long.BYTES) {
+        found |=
+            zeros(
+                (word(bytes, at + i) ^ firsts)
+                    | (word(bytes, at + i + middle) ^ middles)
+                    | (word(bytes, at + i + last) ^ lasts));
+      }
+      if ((found & HIGH_BITS) != 0 && startsIn(bytes, at, at + STRIDE, part)) {
         return true;
       }
     }
-    return startsIn(bytes, at, end, part);
+    return false;
+  }
+
+  private static long repeated(Bytes part, int index) {
+    return EACH_BYTE * (part.array()[part.start() + index] & 0xFF);
+  }
+
+  private static int unmarked(long marks) {
+    return Long.numberOfTrailingZeros(marks & HIGH_BITS) >>> 3;
   }
 
   private static boolean startsIn(byte[] bytes, int from, int to, Bytes part) {

@@ -2,6 +2,7 @@ package dev.beamcdc.io.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.beamcdc.annotation.Internal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -60,9 +61,18 @@ public final class Bytes implements Comparable<Bytes> {
   }
 
   public boolean startsWith(Bytes prefix) {
-    return length() >= prefix.length()
-        && Arrays.equals(
-            array, start, start + prefix.length(), prefix.array, prefix.start, prefix.end);
+    return sharedLength(prefix) == prefix.length();
+  }
+
+  /** How many first bytes the two have in common. It is meant for short ones. */
+  @Internal
+  public int sharedLength(Bytes other) {
+    int most = Math.min(length(), other.length());
+    int count = 0;
+    while (count < most && array[start + count] == other.array[other.start + count]) {
+      count++;
+    }
+    return count;
   }
 
   public boolean contains(Bytes part) {

@@ -3,6 +3,8 @@ package dev.beamcdc.io.avro.output;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.beamcdc.change.codec.JsonTokens;
+import dev.beamcdc.io.format.Bytes;
+import dev.beamcdc.io.format.Json;
 import dev.beamcdc.types.ValueException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -17,6 +19,13 @@ import org.apache.avro.io.EncoderFactory;
 /** Writes the Connect value at a parser's current token in Avro's binary encoding. */
 interface PayloadWriter {
   void write(JsonParser in, BinaryEncoder out) throws IOException;
+
+  default void transcode(Bytes json, BinaryEncoder out) throws IOException {
+    try (JsonParser in = Json.parser(json)) {
+      in.nextToken();
+      write(in, out);
+    }
+  }
 
   /** Takes a schema from {@link AvroSchemas}. */
   static PayloadWriter of(Schema schema) {

@@ -34,6 +34,7 @@ import dev.beamcdc.io.format.InputFormat;
 import dev.beamcdc.io.format.Json;
 import dev.beamcdc.io.format.Message;
 import dev.beamcdc.io.format.ReplicaIdentity;
+import dev.beamcdc.io.format.debezium.ConnectEvents;
 import dev.beamcdc.io.format.debezium.DebeziumJson;
 import dev.beamcdc.io.testdb.RegistryServer;
 import dev.beamcdc.types.DataType;
@@ -53,6 +54,8 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -64,6 +67,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.testing.PAssert;
 import org.apache.beam.sdk.transforms.Create;
@@ -150,9 +154,30 @@ class DebeziumAvroOutputTest {
     for (int i = 0; i < avro.size(); i++) {
       assertSame("event " + i, read(avro.get(i)), Json.tree(Bytes.of(json.get(i))).path("payload"));
     }
+    assertSameBytesAsThroughJson(batches, avro);
     assertThat(
         describe(decode(new DebeziumAvro().withRegistry(settings), avro)),
         is(describe(decode(new DebeziumJson(), json))));
+  }
+
+  private void assertSameBytesAsThroughJson(List<ChangeBatch> batches, List<byte[]> avro)
+      throws IOException {
+    var events = new ConnectEvents();
+    Iterator<byte[]> messages = avro.iterator();
+    Map<Integer, PayloadWriter> writers = new HashMap<>();
+    for (ChangeBatch batch : batches) {
+      for (int row = 0; row < batch.size(); row++) {
+        byte[] framed = messages.next();
+        var datum = new ByteArrayOutputStream();
+        writers
+            .computeIfAbsent(
+                ByteBuffer.wrap(framed).getInt(1),
+                id -> PayloadWriter.of(parse(registry.schemas().get(id))))
+            .transcode(
+                events.payload(batch, row), EncoderFactory.get().directBinaryEncoder(datum, null));
+        assertThat(Arrays.copyOfRange(framed, 5, framed.length), is(datum.toByteArray()));
+      }
+    }
   }
 
   /** Each change with all that it holds, whatever batch it is in. */

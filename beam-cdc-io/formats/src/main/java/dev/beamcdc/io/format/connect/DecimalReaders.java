@@ -15,6 +15,8 @@ import java.math.BigInteger;
 
 /** Reads decimals: base64 of the digits in two's complement, or a plain JSON number. */
 public final class DecimalReaders {
+  public static final long OTHER_FORM = Long.MIN_VALUE;
+
   /** Ten base64 characters hold 60 bits, and eleven more than a long. */
   private static final int MOST_LONG_CHARACTERS = 10;
 
@@ -82,26 +84,29 @@ public final class DecimalReaders {
   }
 
   private static long unscaled(JsonParser in, DataType type) throws IOException {
-    if (in.currentToken() == JsonToken.VALUE_STRING) {
-      char[] text = in.getTextCharacters();
-      int start = in.getTextOffset();
-      int length = in.getTextLength();
-      while (length > 0 && text[start + length - 1] == '=') {
-        length--;
-      }
-      if (length >= 2 && length <= MOST_LONG_CHARACTERS && in.getTextLength() % 4 == 0) {
-        return twosComplement(text, start, length);
-      }
-    }
-    return Decimals.unscaled(exact(number(in, type.scale()), type), type);
+    long digits = in.hasToken(JsonToken.VALUE_STRING) ? shortBase64(in.getText()) : OTHER_FORM;
+    return digits != OTHER_FORM
+        ? digits
+        : Decimals.unscaled(exact(number(in, type.scale()), type), type);
   }
 
-  private static long twosComplement(char[] base64, int start, int length) {
+  /** The number that one to seven bytes in padded base64 spell, or else {@link #OTHER_FORM}. */
+  public static long shortBase64(String text) {
+    int length = text.length();
+    if (length == 0 || length % 4 != 0) {
+      return OTHER_FORM;
+    }
+    if (text.charAt(length - 1) == '=') {
+      length -= text.charAt(length - 2) == '=' ? 2 : 1;
+    }
+    if (length > MOST_LONG_CHARACTERS) {
+      return OTHER_FORM;
+    }
     long bits = 0;
-    for (int i = start; i < start + length; i++) {
-      int six = Base64Variants.MIME_NO_LINEFEEDS.decodeBase64Char(base64[i]);
+    for (int i = 0; i < length; i++) {
+      int six = Base64Variants.MIME_NO_LINEFEEDS.decodeBase64Char(text.charAt(i));
       if (six < 0) {
-        throw JsonTokens.notBase64();
+        return OTHER_FORM;
       }
       bits = bits << 6 | six;
     }

@@ -3,6 +3,8 @@ package dev.beamcdc.io.format.connect;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.beamcdc.change.codec.JsonTokens;
+import dev.beamcdc.io.format.json.ScannedValue;
+import dev.beamcdc.io.format.json.ScannedValue.Form;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.ValueException;
@@ -26,6 +28,13 @@ public sealed interface ValueReader {
   /** Stores the value, without boxing it if it can. */
   default void read(JsonParser in, Vector out, int row) throws IOException {
     out.set(row, read(in));
+  }
+
+  /** Stores a scanned value that is not null, as if a parser had read it. */
+  default void read(ScannedValue value, Vector out, int row) throws IOException {
+    try (JsonParser in = value.parser()) {
+      read(in, out, row);
+    }
   }
 
   /** Reads the long that a vector holds. */
@@ -54,6 +63,21 @@ public sealed interface ValueReader {
     public void read(JsonParser in, Vector out, int row) throws IOException {
       out.setLong(row, value.read(in));
     }
+
+    @Override
+    public void read(ScannedValue scanned, Vector out, int row) throws IOException {
+      long digits =
+          type.kind() == Kind.DECIMAL && scanned.form() == Form.TEXT
+              ? DecimalReaders.shortBase64(scanned.text())
+              : DecimalReaders.OTHER_FORM;
+      if (digits != DecimalReaders.OTHER_FORM) {
+        out.setLong(row, DecimalReaders.checkRange(digits, type));
+      } else if (type.kind() == Kind.BOOLEAN && scanned.form() == Form.BOOLEAN) {
+        out.setLong(row, scanned.integer());
+      } else {
+        ValueReader.super.read(scanned, out, row);
+      }
+    }
   }
 
   /**
@@ -72,6 +96,16 @@ public sealed interface ValueReader {
     public void read(JsonParser in, Vector out, int row) throws IOException {
       out.setLong(row, stored.applyAsLong(JsonTokens.integer(in, bits)));
     }
+
+    @Override
+    public void read(ScannedValue scanned, Vector out, int row) throws IOException {
+      long number = scanned.integer();
+      if (scanned.form() == Form.INTEGER && number << -bits >> -bits == number) {
+        out.setLong(row, stored.applyAsLong(number));
+      } else {
+        ValueReader.super.read(scanned, out, row);
+      }
+    }
   }
 
   /** For a type that travels as a whole number and is stored in objects. */
@@ -88,6 +122,15 @@ public sealed interface ValueReader {
     public Object read(JsonParser in) throws IOException {
       return value.apply(JsonTokens.text(in));
     }
+
+    @Override
+    public void read(ScannedValue scanned, Vector out, int row) throws IOException {
+      if (scanned.form() == Form.TEXT) {
+        out.set(row, value.apply(scanned.text()));
+      } else {
+        ValueReader.super.read(scanned, out, row);
+      }
+    }
   }
 
   /** For an instant that travels as text and is stored in microseconds. */
@@ -100,6 +143,16 @@ public sealed interface ValueReader {
     @Override
     public void read(JsonParser in, Vector out, int row) throws IOException {
       out.setLong(row, micros(in));
+    }
+
+    @Override
+    public void read(ScannedValue scanned, Vector out, int row) throws IOException {
+      if (scanned.form() == Form.TEXT) {
+        char[] text = scanned.text().toCharArray();
+        out.setLong(row, micros(text, 0, text.length));
+      } else {
+        ValueReader.super.read(scanned, out, row);
+      }
     }
 
     public long micros(char[] text, int start, int length) {
@@ -126,6 +179,19 @@ public sealed interface ValueReader {
     @Override
     public void read(JsonParser in, Vector out, int row) throws IOException {
       out.setDouble(row, value.read(in));
+    }
+
+    @Override
+    public void read(ScannedValue scanned, Vector out, int row) throws IOException {
+      double number =
+          type.kind() == Kind.DOUBLE && scanned.form() == Form.FRACTION
+              ? scanned.fraction()
+              : Double.NaN;
+      if (Double.isFinite(number)) {
+        out.setDouble(row, number);
+      } else {
+        ValueReader.super.read(scanned, out, row);
+      }
     }
   }
 

@@ -3,9 +3,12 @@ package dev.beamcdc.io.format.connect;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.primitives.Longs;
 import dev.beamcdc.change.codec.JsonTokens;
+import dev.beamcdc.io.format.Json;
+import dev.beamcdc.io.format.json.JsonOutput;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.JsonValues;
+import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueText;
 import dev.beamcdc.vector.Storage;
@@ -19,6 +22,61 @@ import org.jspecify.annotations.Nullable;
 /** Writes values as Connect's JSON converter does under the schemas of {@link ConnectSchemas}. */
 public final class ValueWriter {
   private ValueWriter() {}
+
+  /** Writes the same as a generator would, and the usual values without one. */
+  public static void write(JsonOutput out, Vector column, int row) throws IOException {
+    boolean done =
+        column.storage() == Storage.LONGS
+            ? writeUsualLong(out, column.type(), column.getLong(row))
+            : writeTextOrDouble(out, column, row);
+    if (!done) {
+      try (JsonGenerator generator = Json.generator(out)) {
+        write(generator, column, row);
+      }
+    }
+  }
+
+  /** Writes the value if it is a text or a finite DOUBLE, which look the same without a schema. */
+  public static boolean writeTextOrDouble(JsonOutput out, Vector column, int row)
+      throws IOException {
+    Kind kind = column.type().kind();
+    if (kind.isText()) {
+      out.string((String) column.getObject(row));
+    } else if (kind == Kind.DOUBLE && Double.isFinite(column.getDouble(row))) {
+      out.number(column.getDouble(row));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private static boolean writeUsualLong(JsonOutput out, DataType type, long value) {
+    switch (type.kind()) {
+      case BOOLEAN -> out.bool(value != 0);
+      case DECIMAL -> out.base64(value);
+      case TIMESTAMP_LTZ -> {
+        return out.timestamp(value, 'T', true);
+      }
+      default -> out.number(number(type, value));
+    }
+    return true;
+  }
+
+  /** The number that an integer, a date or a time without a zone travels as. */
+  public static long number(DataType type, long value) {
+    return switch (type.kind()) {
+      case DATE -> {
+        long day = Infinities.writeDay(value);
+        if (day != (int) day) {
+          throw JsonTokens.outOfRange();
+        }
+        yield day;
+      }
+      case TIME -> type.precision() <= 6 ? value / 1000 : value;
+      case TIMESTAMP -> type.precision() <= 3 ? Infinities.writeMillis(value) : value;
+      default -> value;
+    };
+  }
 
   /** Writes a row that has a value, without boxing it. */
   public static void write(JsonGenerator out, Vector column, int row) throws IOException {
@@ -51,18 +109,8 @@ public final class ValueWriter {
         int spareBytes = (Long.numberOfLeadingZeros(value < 0 ? ~value : value) - 1) / Byte.SIZE;
         out.writeBinary(Longs.toByteArray(value), spareBytes, Long.BYTES - spareBytes);
       }
-      case DATE -> {
-        long day = Infinities.writeDay(value);
-        if (day != (int) day) {
-          throw JsonTokens.outOfRange();
-        }
-        out.writeNumber(day);
-      }
-      case TIME -> out.writeNumber(type.precision() <= 6 ? value / 1000 : value);
-      case TIMESTAMP ->
-          out.writeNumber(type.precision() <= 3 ? Infinities.writeMillis(value) : value);
       case TIMESTAMP_LTZ -> out.writeString(ValueText.of(Temporals.instantOfMicros(value)));
-      default -> out.writeNumber(value);
+      default -> out.writeNumber(number(type, value));
     }
   }
 

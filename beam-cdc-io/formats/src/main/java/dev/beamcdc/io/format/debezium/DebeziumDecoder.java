@@ -25,8 +25,21 @@ final class DebeziumDecoder implements ChangeDecoder {
   private final EnvelopeCache cache = new EnvelopeCache();
   private final PlainEvents plain;
   private final EnvelopeReader reader;
+  private final EnvelopeScanner scanner = new EnvelopeScanner();
+  private final KeyScanner keys = new KeyScanner();
+  private final boolean scans;
 
   DebeziumDecoder(ReplicaIdentity identity, Declarations declarations, DebeziumSettings settings) {
+    this(identity, declarations, settings, true);
+  }
+
+  /** Unless it scans, Jackson reads every event. Tests compare the two. */
+  DebeziumDecoder(
+      ReplicaIdentity identity,
+      Declarations declarations,
+      DebeziumSettings settings,
+      boolean scans) {
+    this.scans = scans;
     plain = new PlainEvents(settings);
     reader = new EnvelopeReader(identity, declarations, settings);
   }
@@ -40,12 +53,7 @@ final class DebeziumDecoder implements ChangeDecoder {
       }
       SchemaAndPayload parts = split(message);
       if (parts.envelope() instanceof RowEnvelope envelope) {
-        try (JsonParser in = Json.parser(parts.payload())) {
-          RowEvent event = envelope.read(in);
-          int length = (int) in.currentLocation().getByteOffset();
-          parts.checkRest(length, message.value(), cache);
-          add(event, envelope, message, length, changes);
-        }
+        addPayload(parts, envelope, message, changes);
       } else if (parts.envelope() == Envelope.Other.PLAIN_ROW) {
         if (!addPlain(parts.payload(), message, changes)) {
           throw new ValueException("the event has a schema but no payload, or two in each other");
@@ -119,9 +127,27 @@ final class DebeziumDecoder implements ChangeDecoder {
     }
   }
 
+  private void addPayload(
+      SchemaAndPayload parts, RowEnvelope envelope, Message message, BatchBuffer changes)
+      throws IOException {
+    RowEvent event = scans ? scanner.readPayload(parts.payload(), envelope) : null;
+    int length;
+    if (event != null) {
+      length = scanner.length();
+    } else {
+      try (JsonParser in = Json.parser(parts.payload())) {
+        event = envelope.read(in);
+        length = (int) in.currentLocation().getByteOffset();
+      }
+    }
+    parts.checkRest(length, message.value(), cache);
+    add(event, envelope, message, length, changes);
+  }
+
   /** Adds the change, if the JSON is a row's event without a schema. */
   private boolean addPlain(Bytes json, Message message, BatchBuffer changes) throws IOException {
-    RowEvent event = plain.read(json);
+    RowEvent scanned = scans ? scanner.readPlain(json, plain) : null;
+    RowEvent event = scanned != null ? scanned : plain.read(json);
     if (event != null) {
       add(event, plain, message, json.length(), changes);
     }
@@ -130,7 +156,8 @@ final class DebeziumDecoder implements ChangeDecoder {
 
   private void add(RowEvent event, EventRows rows, Message message, int bytes, BatchBuffer changes)
       throws IOException {
-    List<String> key = RecordKey.columns(message);
+    List<String> scanned = scans && message.key() != null ? keys.columns(message.key()) : null;
+    List<String> key = scanned != null ? scanned : RecordKey.columns(message);
     if (!key.isEmpty()) {
       event.key = key;
     }

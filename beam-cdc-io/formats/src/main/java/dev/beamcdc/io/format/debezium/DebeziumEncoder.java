@@ -1,7 +1,6 @@
 package dev.beamcdc.io.format.debezium;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.beamcdc.change.ChangeBatch;
@@ -10,11 +9,15 @@ import dev.beamcdc.change.Image;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
+import dev.beamcdc.io.format.Bytes;
 import dev.beamcdc.io.format.ChangeEncoder;
 import dev.beamcdc.io.format.Json;
 import dev.beamcdc.io.format.connect.ValueWriter;
+import dev.beamcdc.io.format.json.JsonOutput;
+import dev.beamcdc.io.format.json.Literal;
 import dev.beamcdc.io.format.plain.PlainValues;
 import dev.beamcdc.io.sql.MysqlDdl;
+import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Vector;
 import java.io.IOException;
@@ -27,14 +30,15 @@ import org.jspecify.annotations.Nullable;
 final class DebeziumEncoder implements ChangeEncoder {
   private static final int MAX_CACHED_BYTES = 16 * 1024 * 1024;
 
-  private static final SerializedString BEFORE = new SerializedString("before");
-  private static final SerializedString AFTER = new SerializedString("after");
-  private static final SerializedString SOURCE = new SerializedString("source");
-  private static final SerializedString CONNECTOR = new SerializedString("connector");
-  private static final SerializedString OWN_NAME = new SerializedString("beam-cdc");
-  private static final SerializedString TIME = new SerializedString("ts_ms");
-  private static final SerializedString SNAPSHOT = new SerializedString("snapshot");
-  private static final SerializedString OP = new SerializedString("op");
+  private static final Literal BEFORE = Literal.of("{\"before\":");
+  private static final Literal AFTER = Literal.of(",\"after\":");
+  private static final Literal NULL = Literal.of("null");
+  private static final Literal SOURCE =
+      Literal.of("\"source\":{\"connector\":\"" + ConnectEvents.CONNECTOR + '"');
+  private static final Literal TIME = Literal.of(",\"ts_ms\":");
+  private static final Literal SNAPSHOT = Literal.of(",\"snapshot\":\"true\"");
+  private static final Literal NO_SNAPSHOT = Literal.of(",\"snapshot\":\"false\"");
+  private static final Literal OP = Literal.of(",\"op\":\"");
 
   private record TemplateKey(TableId table, TableSchema schema) {}
 
@@ -45,6 +49,8 @@ final class DebeziumEncoder implements ChangeEncoder {
           .<TemplateKey, EventTemplate>weigher((key, template) -> template.prefix.length)
           .build(key -> new EventTemplate(key.table, key.schema));
 
+  private final JsonOutput out = new JsonOutput();
+  private final ExtensionWriter extension = new ExtensionWriter(out);
   private final boolean withSchema;
   private @Nullable ChangeBatch latestBatch;
   private @Nullable EventTemplate latestTemplate;
@@ -56,14 +62,13 @@ final class DebeziumEncoder implements ChangeEncoder {
   @Override
   public void encode(ChangeBatch batch, int row, OutputStream stream) throws IOException {
     try {
+      writePayload(batch, row);
       if (withSchema) {
         stream.write(
             isStatement(batch, row) ? EventTemplate.STATEMENT_PREFIX : template(batch).prefix);
+        out.write('}');
       }
-      writePayload(batch, row, stream);
-      if (withSchema) {
-        stream.write('}');
-      }
+      out.drainTo(stream);
     } catch (ValueException e) {
       throw new ChangeException(
           "cannot write the change of %s at %s as debezium-json: %s"
@@ -71,16 +76,20 @@ final class DebeziumEncoder implements ChangeEncoder {
     }
   }
 
-  void writePayload(ChangeBatch batch, int row, OutputStream stream) throws IOException {
-    try (JsonGenerator out = Json.generator(stream)) {
-      out.writeStartObject();
-      if (isStatement(batch, row)) {
-        writeStatement(out, batch, row);
-      } else {
-        writeChange(out, batch, row, template(batch));
-      }
-      out.writeEndObject();
+  /** The result is valid until the next call. */
+  Bytes payload(ChangeBatch batch, int row) throws IOException {
+    writePayload(batch, row);
+    return out.bytes();
+  }
+
+  private void writePayload(ChangeBatch batch, int row) throws IOException {
+    out.truncate(0);
+    if (isStatement(batch, row)) {
+      writeStatement(batch, row);
+    } else {
+      writeChange(batch, row, template(batch));
     }
+    out.write('}');
   }
 
   static boolean isStatement(ChangeBatch batch, int row) {
@@ -96,85 +105,94 @@ final class DebeziumEncoder implements ChangeEncoder {
     return latestTemplate;
   }
 
-  private void writeChange(JsonGenerator out, ChangeBatch batch, int row, EventTemplate template)
-      throws IOException {
+  private void writeChange(ChangeBatch batch, int row, EventTemplate template) throws IOException {
     Operation operation = batch.operation(row);
-    out.writeFieldName(BEFORE);
+    out.write(BEFORE);
     List<String> absentBefore =
-        writeImage(out, batch.hasBefore(row) ? batch.before() : null, row, template);
-    out.writeFieldName(AFTER);
+        writeImage(batch, batch.hasBefore(row) ? batch.before() : null, row, template);
+    out.write(AFTER);
     List<String> absentAfter =
-        writeImage(out, operation.hasAfter() ? batch.after() : null, row, template);
-    writeSource(out, batch, row, template.tableMembers);
-    out.writeFieldName(OP);
-    out.writeString(code(operation));
-    writeTime(out, batch.opTs(row));
-    EventExtension.of(batch, row, absentBefore, absentAfter).write(out);
+        writeImage(batch, operation.hasAfter() ? batch.after() : null, row, template);
+    out.write(',');
+    writeSource(batch, row, template.tableMembers);
+    out.write(OP);
+    out.write(code(operation).charAt(0));
+    out.write('"');
+    writeTime(batch.opTs(row));
+    extension.write(EventExtension.of(batch, row, absentBefore, absentAfter));
     if (!withSchema) {
-      out.writeRaw(template.keyMember);
+      out.write(template.keyMember);
     }
   }
 
-  private static void writeStatement(JsonGenerator out, ChangeBatch batch, int row)
-      throws IOException {
+  private void writeStatement(ChangeBatch batch, int row) throws IOException {
     List<String> parts = batch.table().parts();
-    writeSource(out, batch, row, EventTemplate.tableMembers(batch.table()));
-    writeTime(out, batch.opTs(row));
-    out.writeStringField("databaseName", parts.size() > 1 ? parts.get(0) : null);
-    out.writeStringField("ddl", MysqlDdl.toSql(batch, row));
-    EventExtension.of(batch, row, List.of(), List.of()).write(out);
+    out.write('{');
+    writeSource(batch, row, EventTemplate.tableMembers(batch.table()));
+    writeTime(batch.opTs(row));
+    out.ascii(",\"databaseName\":");
+    if (parts.size() > 1) {
+      out.string(parts.get(0));
+    } else {
+      out.write(NULL);
+    }
+    out.ascii(",\"ddl\":");
+    out.string(MysqlDdl.toSql(batch, row));
+    extension.write(EventExtension.of(batch, row, List.of(), List.of()));
   }
 
   /** Returns the names of the absent columns. */
   private List<String> writeImage(
-      JsonGenerator out, @Nullable Image image, int row, EventTemplate template)
+      ChangeBatch batch, @Nullable Image image, int row, EventTemplate template)
       throws IOException {
     if (image == null) {
-      out.writeNull();
+      out.write(NULL);
       return List.of();
     }
     List<String> absent = new ArrayList<>();
-    out.writeStartObject();
+    if (image.columnCount() == 0) {
+      out.write('{');
+    }
     for (int i = 0; i < image.columnCount(); i++) {
       Vector column = image.column(i);
-      out.writeFieldName(template.columnNames[i]);
+      out.write(template.columns[i]);
       if (column.hasValue(row) && !withSchema) {
         PlainValues.write(out, column, row);
       } else if (column.hasValue(row)) {
         ValueWriter.write(out, column, row);
       } else if (column.isNull(row)) {
-        out.writeNull();
+        out.write(NULL);
       } else {
-        absent.add(template.columnNames[i].getValue());
-        ValueWriter.write(out, column.type(), Placeholders.of(column.type()));
+        absent.add(batch.schema().columns().get(i).name());
+        writePlaceholder(column.type());
       }
     }
-    out.writeEndObject();
+    out.write('}');
     return absent;
   }
 
-  private static void writeSource(
-      JsonGenerator out, ChangeBatch batch, int row, SerializedString tableMembers)
-      throws IOException {
-    out.writeFieldName(SOURCE);
-    out.writeStartObject();
-    out.writeFieldName(CONNECTOR);
-    out.writeString(OWN_NAME);
-    writeTime(out, batch.opTs(row));
-    out.writeFieldName(SNAPSHOT);
-    out.writeString(Boolean.toString(batch.operation(row) == Operation.READ));
-    out.writeRaw(tableMembers);
-    out.writeEndObject();
-  }
-
-  private static void writeTime(JsonGenerator out, long millis) throws IOException {
-    if (millis != ChangeBatch.NO_TIME) {
-      out.writeFieldName(TIME);
-      out.writeNumber(millis);
+  private void writePlaceholder(DataType type) throws IOException {
+    try (JsonGenerator generator = Json.generator(out)) {
+      ValueWriter.write(generator, type, Placeholders.of(type));
     }
   }
 
-  private static String code(Operation operation) {
+  private void writeSource(ChangeBatch batch, int row, Literal tableMembers) {
+    out.write(SOURCE);
+    writeTime(batch.opTs(row));
+    out.write(batch.operation(row) == Operation.READ ? SNAPSHOT : NO_SNAPSHOT);
+    out.write(tableMembers);
+    out.write('}');
+  }
+
+  private void writeTime(long millis) {
+    if (millis != ChangeBatch.NO_TIME) {
+      out.write(TIME);
+      out.number(millis);
+    }
+  }
+
+  static String code(Operation operation) {
     return switch (operation) {
       case INSERT -> "c";
       case UPDATE -> "u";

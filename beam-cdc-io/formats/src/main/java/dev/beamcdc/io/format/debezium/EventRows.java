@@ -6,6 +6,7 @@ import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Position;
 import dev.beamcdc.change.Provenance;
 import dev.beamcdc.io.format.BatchBuffer;
+import dev.beamcdc.io.format.json.EventScanner;
 import dev.beamcdc.io.format.plain.PlainTable;
 import java.io.IOException;
 import java.util.List;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface EventRows permits RowEnvelope, PlainEvents {
   /** One of the two rows. */
   interface Image {
+    /** Replaces the row with the object that the scanner is at. */
+    void read(EventScanner in) throws IOException;
+
     void markAbsent(List<String> columns);
 
     void markPlaceholdersAbsent(Placeholders placeholders);

@@ -2,16 +2,18 @@ package dev.beamcdc.io.format.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.beamcdc.change.NativeType;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.format.connect.ConnectSchemas;
+import dev.beamcdc.io.format.json.Literal;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -35,25 +37,30 @@ final class EventTemplate {
   /** All that comes before the payload of a row's event. */
   final byte[] prefix;
 
-  final SerializedString[] columnNames;
+  /** What comes before each column's value: a brace or a comma, and its name. */
+  final Literal[] columns;
 
   /** The last members of the source block, each after a comma. */
-  final SerializedString tableMembers;
+  final Literal tableMembers;
 
   /** The member that names the key where no schema does, after a comma. */
-  final SerializedString keyMember;
+  final Literal keyMember;
 
   EventTemplate(TableId table, TableSchema schema) {
     prefix = prefix(envelope(table, schema));
-    columnNames =
-        schema.columnNames().stream().map(SerializedString::new).toArray(SerializedString[]::new);
+    columns = new Literal[schema.columns().size()];
+    Arrays.setAll(
+        columns,
+        i ->
+            Literal.of(
+                (i == 0 ? "{" : ",") + TextNode.valueOf(schema.columns().get(i).name()) + ":"));
     tableMembers = tableMembers(table);
     ObjectNode key = JsonNodeFactory.instance.objectNode();
     schema.primaryKey().forEach(key.putArray(PlainEvents.KEY)::add);
     keyMember = members(key);
   }
 
-  static SerializedString tableMembers(TableId table) {
+  static Literal tableMembers(TableId table) {
     List<String> parts = table.parts();
     return members(
         JsonNodeFactory.instance
@@ -63,9 +70,9 @@ final class EventTemplate {
             .put("table", table.tableName()));
   }
 
-  private static SerializedString members(ObjectNode object) {
+  private static Literal members(ObjectNode object) {
     String json = object.toString();
-    return new SerializedString("," + json.substring(1, json.length() - 1));
+    return Literal.of("," + json.substring(1, json.length() - 1));
   }
 
   private static byte[] prefix(ObjectNode envelope) {

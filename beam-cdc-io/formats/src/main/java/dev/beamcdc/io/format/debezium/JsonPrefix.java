@@ -16,9 +16,15 @@ final class JsonPrefix {
 
   /** The text after these tokens and any white space, or null if it starts otherwise. */
   @Nullable Bytes skip(Bytes text) {
-    if (text.startsWith(withoutSpace)) {
-      return text.skip(withoutSpace.length()).stripLeading();
+    int shared = text.sharedLength(withoutSpace);
+    if (shared == withoutSpace.length()) {
+      return text.skip(shared).stripLeading();
     }
+    boolean differsByWord = shared == text.length() || text.array()[text.start() + shared] > ' ';
+    return differsByWord ? null : skipWithSpace(text);
+  }
+
+  private @Nullable Bytes skipWithSpace(Bytes text) {
     Bytes rest = text.stripLeading();
     for (Bytes token : tokens) {
       if (!rest.startsWith(token)) {

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.beamcdc.annotation.Internal;
 import dev.beamcdc.change.codec.JsonTokens;
+import dev.beamcdc.io.format.json.ScannedValue;
+import dev.beamcdc.io.format.json.ScannedValue.Form;
 import java.io.IOException;
 
 /**
@@ -26,6 +28,45 @@ public interface MemberValue {
   long int64() throws IOException;
 
   boolean bool() throws IOException;
+
+  /** A scanned value. Jackson gets to say what is wrong with one. */
+  record Scanned(ScannedValue value) implements MemberValue {
+    @Override
+    public boolean isText() {
+      return value.form() == Form.TEXT;
+    }
+
+    @Override
+    public boolean isInteger() {
+      // A number that no long holds is read as one, and so ends the scan.
+      return value.form() == Form.INTEGER || (value.form() == Form.OTHER && !value.isNested());
+    }
+
+    @Override
+    public boolean isBoolean() {
+      return value.form() == Form.BOOLEAN;
+    }
+
+    @Override
+    public String text() throws IOException {
+      return value.expect(Form.TEXT).text();
+    }
+
+    @Override
+    public String name() throws IOException {
+      return value.expect(Form.TEXT).name();
+    }
+
+    @Override
+    public long int64() throws IOException {
+      return value.expect(Form.INTEGER).integer();
+    }
+
+    @Override
+    public boolean bool() throws IOException {
+      return value.expect(Form.BOOLEAN).integer() != 0;
+    }
+  }
 
   /** The value at a parser's current token. */
   record InJson(JsonParser in) implements MemberValue {

@@ -51,6 +51,9 @@ public final class Placeholders {
 
   /** Whether a JSON string's content, or the JSON of an array or object, is a placeholder. */
   boolean isPlaceholderJson(String value) {
+    if (value.length() < text.length()) {
+      return false;
+    }
     if (value.equals(text) || value.equals(base64)) {
       return true;
     }

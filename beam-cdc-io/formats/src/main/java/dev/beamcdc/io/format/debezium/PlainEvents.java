@@ -10,6 +10,7 @@ import dev.beamcdc.io.format.Bytes;
 import dev.beamcdc.io.format.DebeziumSettings;
 import dev.beamcdc.io.format.DebeziumSettings.BinaryHandlingMode;
 import dev.beamcdc.io.format.Json;
+import dev.beamcdc.io.format.json.EventScanner;
 import dev.beamcdc.io.format.plain.JsonMembers;
 import dev.beamcdc.io.format.plain.PlainChange;
 import dev.beamcdc.io.format.plain.PlainRows;
@@ -45,6 +46,11 @@ final class PlainEvents implements EventRows {
         throw SourceBlock.mongoDbError();
       }
       members.read(in, json);
+    }
+
+    @Override
+    public void read(EventScanner in) throws IOException {
+      members.read(in);
     }
 
     @Override
@@ -86,14 +92,23 @@ final class PlainEvents implements EventRows {
             after.read(in, json);
             event.hasAfter = true;
           }
-          case KEY -> event.key = Streams.stream(Json.tree(in)).map(JsonNode::asText).toList();
+          case KEY -> event.key = readKey(in);
           default -> event.read(name, in);
         }
       }
       Json.expectEnd(in);
-      isFromConnector = event.extension == null && (event.source != null || isStated);
-      return event.op.isEmpty() || event.op.equals("m") ? null : event;
+      return ifRowEvent(event);
     }
+  }
+
+  /** The event that was just read into these rows, unless it is of another kind. */
+  @Nullable RowEvent ifRowEvent(RowEvent event) {
+    isFromConnector = event.extension == null && (event.source != null || isStated);
+    return event.op.isEmpty() || event.op.equals("m") ? null : event;
+  }
+
+  static List<String> readKey(JsonParser in) throws IOException {
+    return Streams.stream(Json.tree(in)).map(JsonNode::asText).toList();
   }
 
   @Override

@@ -7,6 +7,10 @@ import dev.beamcdc.annotation.Internal;
 import dev.beamcdc.change.codec.JsonTokens;
 import dev.beamcdc.io.format.connect.ConnectField;
 import dev.beamcdc.io.format.connect.ValueReader;
+import dev.beamcdc.io.format.json.EventScanner;
+import dev.beamcdc.io.format.json.Member;
+import dev.beamcdc.io.format.json.ScannedValue;
+import dev.beamcdc.io.format.json.ScannedValue.Form;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
@@ -35,7 +39,7 @@ public final class RowImage implements EventRows.Image {
     readers = new ValueReader[fields.size()];
     cells = new Vector[fields.size()];
     for (int i = 0; i < cells.length; i++) {
-      names[i] = new SerializedString(fields.get(i).field().name());
+      names[i] = new SerializedString(fields.get(i).field().name().intern());
       readers[i] = fields.get(i).reader();
       cells[i] = Vector.allocate(readers[i].type(), 1);
       indexes.put(names[i].getValue(), i);
@@ -57,6 +61,24 @@ public final class RowImage implements EventRows.Image {
     }
     for (; in.currentToken() == JsonToken.FIELD_NAME; in.nextToken()) {
       readCell(in, indexOf(in.currentName()));
+    }
+  }
+
+  @Override
+  public void read(EventScanner in) throws IOException {
+    for (Vector cell : cells) {
+      cell.setNull(0);
+    }
+    int next = 0;
+    for (Member member = in.first(); !member.isEnd(); member = in.after(member)) {
+      boolean inOrder = next < cells.length && names[next].getValue().equals(member.name());
+      int column = inOrder ? next++ : indexOf(member.name());
+      ScannedValue value = in.value();
+      if (value.form() == Form.NULL) {
+        cells[column].setNull(0);
+      } else {
+        readers[column].read(value, cells[column], 0);
+      }
     }
   }
 

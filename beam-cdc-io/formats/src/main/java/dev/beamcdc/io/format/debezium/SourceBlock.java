@@ -13,7 +13,12 @@ import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.codec.JsonTokens;
 import dev.beamcdc.io.format.BinlogPositions;
 import dev.beamcdc.io.format.Declarations;
+import dev.beamcdc.io.format.json.EventScanner;
+import dev.beamcdc.io.format.json.Member;
+import dev.beamcdc.io.format.json.ScannedValue;
+import dev.beamcdc.io.format.json.ScannedValue.Form;
 import dev.beamcdc.io.format.plain.EventProducer;
+import dev.beamcdc.types.Decimals;
 import dev.beamcdc.types.ValueException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -59,6 +64,17 @@ public final class SourceBlock {
       if (in.nextToken() != JsonToken.VALUE_NULL) {
         source.read(name, value);
         in.skipChildren();
+      }
+    }
+    return source;
+  }
+
+  static SourceBlock read(EventScanner in) throws IOException {
+    SourceBlock source = new SourceBlock();
+    for (Member member = in.first(); !member.isEnd(); member = in.after(member)) {
+      ScannedValue value = in.value();
+      if (value.form() != Form.NULL) {
+        source.set(member.name(), new MemberValue.Scanned(value));
       }
     }
     return source;
@@ -276,6 +292,10 @@ public final class SourceBlock {
   }
 
   private long sequenceNumber(int start, int end) {
+    long usual = quotedNumber(start, end);
+    if (usual >= 0) {
+      return usual;
+    }
     String text = sequence.substring(start, end).strip();
     if (text.equals("null")) {
       return 0;
@@ -284,6 +304,26 @@ public final class SourceBlock {
     Long number = Longs.tryParse(quoted ? text.substring(1, text.length() - 1) : text);
     if (number == null) {
       throw new ValueException("source.sequence holds no valid log position");
+    }
+    return number;
+  }
+
+  /** Reads a few digits in quotes without copying them. It gives -1 for anything else. */
+  private long quotedNumber(int start, int end) {
+    int digits = end - start - 2;
+    if (digits < 1
+        || digits > Decimals.LONG_DIGITS
+        || sequence.charAt(start) != '"'
+        || sequence.charAt(end - 1) != '"') {
+      return -1;
+    }
+    long number = 0;
+    for (int i = start + 1; i < end - 1; i++) {
+      int digit = sequence.charAt(i) - '0';
+      if (digit < 0 || digit > 9) {
+        return -1;
+      }
+      number = number * 10 + digit;
     }
     return number;
   }

@@ -39,12 +39,14 @@ final class ColumnSet {
   final boolean infersTypes;
   private final ColumnNames indexes;
   private final @Nullable DeclaredType[] declared;
+  private final UsualValues[] usual;
   private final DeclaredTable table;
   private final List<DeclaredDefault> defaults;
   private final List<String> key;
   private final Map<List<JsonType>, TableSchema> versions = new HashMap<>();
   private final JsonType[] jsonTypes;
   private @Nullable TableSchema current;
+  private @Nullable List<String> latestNames;
 
   ColumnSet(PlainTable table, List<String> names, DebeziumSettings settings) throws IOException {
     // An ArrayList, like the rows' names, since two ArrayLists compare fastest.
@@ -62,6 +64,7 @@ final class ColumnSet {
       }
     }
     infersTypes = Arrays.asList(declared).contains(null);
+    usual = Arrays.stream(declared).map(UsualValues::new).toArray(UsualValues[]::new);
     this.table = table.declared();
     defaults = DeclaredDefault.of(table.declared(), table.producer());
     for (DeclaredDefault column : defaults) {
@@ -76,11 +79,21 @@ final class ColumnSet {
     key = streamKey.isEmpty() ? key(table.declared().primaryKey()) : streamKey;
   }
 
+  /** Whether these are its names, in order. */
+  @SuppressWarnings("ReferenceEquality") // Scanned rows of one shape share their list.
+  boolean hasNames(List<String> others) {
+    if (others != latestNames && !names.equals(others)) {
+      return false;
+    }
+    latestNames = others;
+    return true;
+  }
+
   /** The cells of a row in this set's order, with null for each that it lacks. */
   @Nullable JsonCell[] arrange(@Nullable JsonMembers row) {
     @Nullable JsonCell[] cells = new JsonCell[names.size()];
     if (row != null) {
-      boolean inOrder = row.names.equals(names);
+      boolean inOrder = hasNames(row.names);
       for (int i = 0; i < row.names.size(); i++) {
         int column = inOrder ? i : indexes.exactly(row.names.get(i));
         if (column >= 0) {
@@ -121,7 +134,7 @@ final class ColumnSet {
         out.setAbsent(row);
       } else if (cell.jsonType == JsonType.NULL) {
         out.setNull(row);
-      } else {
+      } else if (!usual[i].store(cell, out, row)) {
         write(cells, i, cell, out, row);
         zeroDates += out.isNull(row) ? 1 : 0;
       }
@@ -156,11 +169,11 @@ final class ColumnSet {
       throws IOException {
     JsonCell cell = requireNonNull(cells[column]);
     try {
-      type.write(cell, out, row);
+      out.set(row, type.read(cell));
     } catch (ValueException e) {
       DeclaredType settled = underModeOf(cells, column).orElseThrow(() -> e);
       try {
-        settled.write(cell, out, row);
+        out.set(row, settled.read(cell));
       } catch (ValueException underAModeThatNobodyStated) {
         throw e;
       }

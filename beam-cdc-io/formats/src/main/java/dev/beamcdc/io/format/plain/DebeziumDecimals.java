@@ -67,7 +67,7 @@ record DebeziumDecimals(SqlType sql, DataType type) {
     return sql.name().equals("money");
   }
 
-  private int scale() {
+  int scale() {
     return sql.argument(1, isMoney() ? MONEY_SCALE : type.scale());
   }
 

@@ -29,9 +29,9 @@ record DebeziumTimes(DataType type, int digits, boolean mysql) {
   private static final long LONGEST_MYSQL_TIME = 839 * 3600;
   private static final long YEAR_1 = startOf(1);
   private static final long YEAR_1900 = startOf(1900);
-  private static final long YEAR_1979 = startOf(1979);
+  static final long YEAR_1979 = startOf(1979);
   private static final long YEAR_2200 = startOf(2200);
-  private static final long YEAR_3000 = startOf(3000);
+  static final long YEAR_3000 = startOf(3000);
   private static final long YEAR_10000 = startOf(10_000);
 
   /** Debezium counts in milli-, micro- or nanoseconds, whichever first holds the digits. */

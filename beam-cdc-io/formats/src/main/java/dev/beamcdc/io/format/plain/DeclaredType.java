@@ -6,7 +6,6 @@ import com.google.common.primitives.Longs;
 import dev.beamcdc.io.format.DebeziumSettings;
 import dev.beamcdc.io.format.DebeziumSettings.BinaryHandlingMode;
 import dev.beamcdc.io.format.DebeziumSettings.DecimalHandlingMode;
-import dev.beamcdc.io.format.DebeziumSettings.TimePrecisionMode;
 import dev.beamcdc.io.format.connect.Infinities;
 import dev.beamcdc.io.format.connect.TemporalReaders;
 import dev.beamcdc.io.format.connect.UtcText;
@@ -20,7 +19,6 @@ import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Storage;
-import dev.beamcdc.vector.Vector;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -47,9 +45,6 @@ record DeclaredType(
   private static final Set<String> TRUE = Set.of("true", "t", "1");
   private static final Set<String> FALSE = Set.of("false", "f", "0");
   private static final Set<String> BIGINT_NAMES = Set.of("bigint", "int8", "serial");
-  private static final long NO_FAST_PATH = Long.MIN_VALUE;
-  private static final long MAX_FAST_DAYS = 3_000_000;
-  private static final int MAX_FAST_SECOND_DIGITS = 12;
 
   /** Null if the SQL type is not known here, so that values keep their JSON types. */
   static @Nullable DeclaredType of(
@@ -122,11 +117,11 @@ record DeclaredType(
     return scalar.kind() == Kind.TIME || scalar.kind() == Kind.TIMESTAMP;
   }
 
-  private DebeziumDecimals decimals() {
+  DebeziumDecimals decimals() {
     return new DebeziumDecimals(sql, scalar);
   }
 
-  private DebeziumTimes times() {
+  DebeziumTimes times() {
     return new DebeziumTimes(scalar, digits, producer.mysql);
   }
 
@@ -199,53 +194,6 @@ record DeclaredType(
         | DateTimeException e) {
       return null;
     }
-  }
-
-  /** Stores what {@link #read} gives. The usual values go unboxed. */
-  void write(JsonCell cell, Vector out, int row) throws IOException {
-    Kind kind = sql.array() ? Kind.ARRAY : scalar.kind();
-    long stored = cell.jsonType == JsonType.INTEGER ? stored(kind, cell.integer) : NO_FAST_PATH;
-    if (stored != NO_FAST_PATH) {
-      out.setLong(row, stored);
-    } else if (cell.jsonType == JsonType.TEXT && kind == Kind.STRING) {
-      out.setObject(row, cell.text());
-    } else if (cell.jsonType == JsonType.DOUBLE && kind == Kind.DOUBLE) {
-      out.setDouble(row, cell.real);
-    } else {
-      out.set(row, read(cell));
-    }
-  }
-
-  /**
-   * The long that a vector holds for a whole number, or {@link #NO_FAST_PATH} if the number needs
-   * the full checks.
-   */
-  private long stored(Kind kind, long number) {
-    return switch (kind) {
-      case BIGINT -> number;
-      case INT -> number == (int) number ? number : NO_FAST_PATH;
-      case DATE -> producer.isDebezium() && isBelow(number, MAX_FAST_DAYS) ? number : NO_FAST_PATH;
-      case TIMESTAMP ->
-          producer.isDebezium()
-                  && scalar.precision() <= 6
-                  && isInDefaultUnit(number)
-                  && isBelow(
-                      number, Decimals.powerOfTen(MAX_FAST_SECOND_DIGITS + scalar.precision()))
-              ? number * Decimals.powerOfTen(6 - scalar.precision())
-              : NO_FAST_PATH;
-      default -> NO_FAST_PATH;
-    };
-  }
-
-  private boolean isInDefaultUnit(long number) {
-    Optional<TimePrecisionMode> stated = settings.timePrecisionMode();
-    return stated.isEmpty()
-        ? !times().isInDoubt(number)
-        : times().unit(stated) == scalar.precision();
-  }
-
-  private static boolean isBelow(long number, long size) {
-    return number < size && number > -size;
   }
 
   /** The Java value of a cell that has one; null only for a MySQL date with a zero month or day. */

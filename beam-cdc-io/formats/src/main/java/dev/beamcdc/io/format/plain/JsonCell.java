@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.beamcdc.io.format.Bytes;
+import dev.beamcdc.io.format.json.ScannedValue;
+import dev.beamcdc.io.format.json.ScannedValue.Form;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Decimals;
 import dev.beamcdc.types.Limits;
@@ -84,11 +86,7 @@ final class JsonCell {
           integer = in.getLongValue();
         }
       }
-      case VALUE_NUMBER_FLOAT -> {
-        text = in.getText();
-        real = NumberInput.parseDouble(text, true);
-        jsonType = survivesDouble() ? JsonType.DOUBLE : JsonType.DECIMAL;
-      }
+      case VALUE_NUMBER_FLOAT -> readFraction(in.getText());
       case VALUE_TRUE, VALUE_FALSE -> {
         jsonType = JsonType.BOOLEAN;
         integer = in.getBooleanValue() ? 1 : 0;
@@ -101,6 +99,31 @@ final class JsonCell {
         nested = source.first((int) in.currentLocation().getByteOffset()).skip(start);
       }
     }
+  }
+
+  void read(ScannedValue value) throws IOException {
+    Form form = value.form();
+    if (form == Form.TEXT) {
+      jsonType = JsonType.TEXT;
+      text = value.text();
+    } else if (form == Form.INTEGER || form == Form.BOOLEAN) {
+      jsonType = form == Form.INTEGER ? JsonType.INTEGER : JsonType.BOOLEAN;
+      integer = value.integer();
+    } else if (form == Form.NULL) {
+      jsonType = JsonType.NULL;
+    } else if (form == Form.FRACTION) {
+      readFraction(value.digits());
+    } else {
+      try (JsonParser in = value.parser()) {
+        read(in, value.bytes());
+      }
+    }
+  }
+
+  private void readFraction(String digits) {
+    text = digits;
+    real = NumberInput.parseDouble(text, true);
+    jsonType = survivesDouble() ? JsonType.DOUBLE : JsonType.DECIMAL;
   }
 
   boolean hasValue() {

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.beamcdc.change.codec.JsonTokens;
 import dev.beamcdc.io.format.Bytes;
 import dev.beamcdc.io.format.Json;
+import dev.beamcdc.io.format.json.EventScanner;
+import dev.beamcdc.io.format.json.Member;
 import dev.beamcdc.io.format.plain.JsonCell.JsonType;
 import dev.beamcdc.types.ValueException;
 import java.io.IOException;
@@ -27,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class JsonMembers {
   private static final int MAX_MEMBERS = 1_000_000;
 
-  final List<String> names = new ArrayList<>();
+  /** Each object brings its own list, which does not change once the row is added. */
+  List<String> names = new ArrayList<>();
+
   private final List<JsonCell> cells = new ArrayList<>();
   private int size;
 
@@ -48,13 +52,23 @@ public final class JsonMembers {
   /** Replaces the content with the object at the current token of a parser over this source. */
   public void read(JsonParser in, Bytes source) throws IOException {
     JsonTokens.expect(in, JsonToken.START_OBJECT, "a JSON object");
-    names.clear();
+    names = new ArrayList<>(size);
     size = 0;
     for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
       names.add(name);
       in.nextToken();
       nextCell().read(in, source);
     }
+  }
+
+  /** Replaces the content with the object that the scanner is at. */
+  public void read(EventScanner in) throws IOException {
+    size = 0;
+    Member member = in.first();
+    for (; !member.isEnd(); member = in.after(member)) {
+      nextCell().read(in.value());
+    }
+    names = member.namesBefore();
   }
 
   static JsonMembers objectIn(JsonCell cell) throws IOException {
@@ -127,6 +141,7 @@ public final class JsonMembers {
 
   /** Adds a NULL for each member that only the other has. */
   public void addNullsFor(JsonMembers other) {
+    names = new ArrayList<>(names);
     Set<String> own = new HashSet<>(names);
     for (String name : other.names) {
       if (own.add(name)) {

@@ -96,7 +96,7 @@ public final class PlainRows {
     JsonMembers row = change.row();
     List<String> names = row == null ? List.of() : row.names;
     ColumnSet whole = latest.get(table);
-    if (whole != null && whole.names.equals(names)) {
+    if (whole != null && whole.hasNames(names)) {
       return whole;
     }
     // A truncate, or a delete of a bare key, does not mean that the other columns were dropped.

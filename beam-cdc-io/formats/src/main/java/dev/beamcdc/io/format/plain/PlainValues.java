@@ -1,8 +1,14 @@
 package dev.beamcdc.io.format.plain;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.beamcdc.io.format.Json;
+import dev.beamcdc.io.format.connect.ValueWriter;
+import dev.beamcdc.io.format.json.JsonOutput;
+import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.JsonValues;
+import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.ValueText;
+import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -11,6 +17,37 @@ import java.util.Objects;
 /** Writes values that no schema describes as Flink does: plain numbers, and times as text. */
 public final class PlainValues {
   private PlainValues() {}
+
+  /** Writes the same as a generator would, and the usual values without one. */
+  public static void write(JsonOutput out, Vector column, int row) throws IOException {
+    boolean done =
+        column.storage() == Storage.LONGS
+            ? writeLong(out, column.type(), column.getLong(row))
+            : ValueWriter.writeTextOrDouble(out, column, row);
+    if (!done) {
+      try (JsonGenerator generator = Json.generator(out)) {
+        write(generator, column, row);
+      }
+    }
+  }
+
+  private static boolean writeLong(JsonOutput out, DataType type, long value) {
+    switch (type.kind()) {
+      case TINYINT, SMALLINT, INT, BIGINT -> out.number(value);
+      case BOOLEAN -> out.bool(value != 0);
+      case DECIMAL -> out.decimal(value, type.scale());
+      case DATE -> {
+        return out.date(value);
+      }
+      case TIMESTAMP, TIMESTAMP_LTZ -> {
+        return out.timestamp(value, ' ', type.kind() == Kind.TIMESTAMP_LTZ);
+      }
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
 
   /** Writes a row that has a value. */
   public static void write(JsonGenerator out, Vector column, int row) throws IOException {

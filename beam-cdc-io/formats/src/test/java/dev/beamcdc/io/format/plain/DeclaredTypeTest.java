@@ -4,13 +4,20 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
 import dev.beamcdc.io.format.Bytes;
+import dev.beamcdc.io.format.DebeziumSettings;
+import dev.beamcdc.io.format.DebeziumSettings.DecimalHandlingMode;
+import dev.beamcdc.io.format.DebeziumSettings.TimePrecisionMode;
 import dev.beamcdc.io.sql.SqlType;
+import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Vector;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,6 +40,19 @@ class DeclaredTypeTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "boolean",
+        "tinyint",
+        "smallint",
+        "decimal(12,2)",
+        "decimal(5)",
+        "decimal(18,0)",
+        "decimal",
+        "numeric(5,-2)",
+        "money",
+        "timestamptz",
+        "timestamptz(9)",
+        "time",
+        "real",
         "int",
         "bigint",
         "bigint unsigned",
@@ -51,18 +71,47 @@ class DeclaredTypeTest {
     var random = new Random(1);
     List<Object> values =
         new ArrayList<>(List.of(Long.MIN_VALUE, Long.MAX_VALUE, 2146033979, "\"7\"", 1.5, true));
-    for (int i = 0; i < 500; i++) {
-      values.add(random.nextLong() >> random.nextInt(Long.SIZE));
+    Stream.of(
+            "",
+            "====",
+            "A===",
+            "AA=A",
+            "1234",
+            "0123",
+            "12.5",
+            "2024-02-29T07:04:56.78Z",
+            "0000-00-00T00:00:00Z")
+        .forEach(text -> values.add('"' + text + '"'));
+    for (int i = 0; i < 100; i++) {
+      long number = random.nextLong() >> random.nextInt(Long.SIZE);
+      values.add(number);
+      values.add(
+          '"' + Base64.getEncoder().encodeToString(BigInteger.valueOf(number).toByteArray()) + '"');
     }
+    List<DeclaredType> types = new ArrayList<>();
     for (EventProducer producer : EventProducer.values()) {
-      DeclaredType type = DeclaredType.of(SqlType.parse(sql), false, producer);
-      for (Object value : values) {
-        JsonCell cell = JsonMembers.ofMessage(Bytes.of("{\"v\":" + value + "}")).cell(0);
-
-        assertThat(
-            producer + " " + value,
-            outcome(type, out -> type.write(cell, out, 0)),
-            is(outcome(type, out -> out.set(0, type.read(cell)))));
+      types.add(DeclaredType.of(SqlType.parse(sql), false, producer));
+    }
+    for (TimePrecisionMode times : TimePrecisionMode.values()) {
+      DecimalHandlingMode decimals = List.of(DecimalHandlingMode.values()).get(types.size() % 3);
+      types.add(
+          types
+              .get(0)
+              .with(
+                  DebeziumSettings.UNSTATED
+                      .withTimePrecisionMode(times)
+                      .withDecimalHandlingMode(decimals)));
+    }
+    for (Object value : values) {
+      JsonCell cell = JsonMembers.ofMessage(Bytes.of("{\"v\":" + value + "}")).cell(0);
+      for (DeclaredType type : types) {
+        Vector usual = Vector.allocate(type == null ? DataType.NULL : type.type(), 1);
+        if (new UsualValues(type).store(cell, usual, 0)) {
+          assertThat(
+              type + " " + value,
+              String.valueOf(usual.get(0)),
+              is(outcome(type, out -> out.set(0, type.read(cell)))));
+        }
       }
     }
   }
@@ -83,6 +132,6 @@ class DeclaredTypeTest {
     DeclaredType type = DeclaredType.of(SqlType.parse(sql), false, producer);
     JsonCell cell = JsonMembers.ofMessage(Bytes.of("{\"v\":" + json + "}")).cell(0);
 
-    assertThat(outcome(type, out -> type.write(cell, out, 0)), is(expected));
+    assertThat(outcome(type, out -> out.set(0, type.read(cell))), is(expected));
   }
 }
