@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
@@ -61,9 +62,18 @@ final class FlinkConfigFolder {
    * is often still tidying up when the process ends.
    */
   static Path folderUntilExit() throws IOException {
+    return folderUntilExit(CompletableFuture.completedFuture(true));
+  }
+
+  /** The exit waits for the writer, which might otherwise make the folder again. */
+  static Path folderUntilExit(CompletableFuture<?> writer) throws IOException {
     Path folder = Files.createTempDirectory("beam-cdc-flink");
-    Runtime.getRuntime()
-        .addShutdownHook(new Thread(() -> FileUtils.deleteDirectoryQuietly(folder.toFile())));
+    Runnable remove =
+        () -> {
+          writer.handle((result, failure) -> true).join();
+          FileUtils.deleteDirectoryQuietly(folder.toFile());
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(remove));
     return folder;
   }
 }

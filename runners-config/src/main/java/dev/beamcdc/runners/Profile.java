@@ -31,7 +31,20 @@ public enum Profile {
       checkArgument(
           flink.getFlinkMaster().equals("[local]") && flink.getSavepointPath() == null,
           "--flinkMaster and --savepointPath need --profile flink-cluster");
-      FlinkConfigFolder.attach(flink, Settings.load(this + ".flink"));
+      Map<String, String> settings = new HashMap<>(Settings.load(this + ".flink"));
+      settings.putAll(ManagedMemory.settings(flink));
+      FlinkConfigFolder.attach(flink, settings);
+      warmUp();
+    }
+
+    @Override
+    public void warmUp() {
+      FlinkWarmUp.start();
+    }
+
+    @Override
+    public void warmUp(Pipeline pipeline) {
+      FlinkWarmUp.generateInvokers(pipeline);
     }
 
     @Override
@@ -183,6 +196,12 @@ public enum Profile {
     complete(options);
     return options;
   }
+
+  /** Starts to load the runner in the background, so that a job starts sooner. It is optional. */
+  public void warmUp() {}
+
+  /** As {@link #warmUp()}, for the steps of a pipeline that is about to run. */
+  public void warmUp(Pipeline pipeline) {}
 
   /** The nearest name that the runner accepts. */
   public String jobName(String name) {

@@ -3,7 +3,10 @@ package dev.beamcdc.runners;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasEntry;
+import static org.hamcrest.Matchers.hasKey;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.sameInstance;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.google.common.base.Throwables;
@@ -21,6 +24,7 @@ import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,18 +55,38 @@ class ProfileTest {
 
   @Test
   void ownFlinkSettingsLeaveThePortsOnLoopback(@TempDir Path folder) throws IOException {
-    Files.writeString(folder.resolve("config.yaml"), "restart-strategy.type: fixed-delay\n");
+    Map<String, String> settings = flinkSettings(folder, "restart-strategy.type: fixed-delay");
 
+    assertThat(settings, hasEntry("restart-strategy.type", "fixed-delay"));
+    assertThat(settings, hasEntry("rest.bind-address", "127.0.0.1"));
+    assertThat(settings, hasEntry("jobmanager.bind-host", "127.0.0.1"));
+  }
+
+  @Test
+  void sortsGetLimitedMemoryUnlessTheUserSizesIt(@TempDir Path folder) throws IOException {
+    String size = "taskmanager.memory.managed.size";
+    assertThat(flinkSettings(folder, "a: b"), hasEntry(size, (512 << 20) + " b"));
+    assertThat(flinkSettings(folder, size + ": 3 gb"), hasEntry(size, "3 gb"));
+    assertThat(
+        flinkSettings(folder, "taskmanager.memory.managed.fraction: 0.7"), not(hasKey(size)));
+  }
+
+  private static Map<String, String> flinkSettings(Path folder, String own) throws IOException {
+    Files.writeString(folder.resolve("config.yaml"), own + "\n");
     var options =
         Profile.FLINK_LOCAL
             .options(1, List.of("--flinkConfDir=" + folder))
             .as(FlinkPipelineOptions.class);
+    return GlobalConfiguration.loadConfiguration(options.getFlinkConfDir()).toMap();
+  }
 
-    Map<String, String> settings =
-        GlobalConfiguration.loadConfiguration(options.getFlinkConfDir()).toMap();
-    assertThat(settings, hasEntry("restart-strategy.type", "fixed-delay"));
-    assertThat(settings, hasEntry("rest.bind-address", "127.0.0.1"));
-    assertThat(settings, hasEntry("jobmanager.bind-host", "127.0.0.1"));
+  @Test
+  void embeddedFlinksShareOneRpcSystem() {
+    var unused = Profile.FLINK_LOCAL.options(1, List.of());
+    try (RpcSystem first = RpcSystem.load();
+        RpcSystem second = RpcSystem.load()) {
+      assertThat(first, sameInstance(second));
+    }
   }
 
   @Test

@@ -101,6 +101,7 @@ final class Job {
     }
     Pipeline pipeline = Pipeline.create(options);
     graph.build(pipeline, this::afterSource);
+    profile.warmUp(pipeline);
     if (unbounded && profile.checkpoints()) {
       state.remember(pipeline);
     }

@@ -88,6 +88,7 @@ public final class RunCommand implements Callable<Integer> {
 
   private int run() {
     Profile profile = RunnerChoice.profile(profileName);
+    profile.warmUp();
     Supplier<PipelineFile> loaded =
         PipelineFile.load(path, console.variables(), profile.mayShareFolders());
     Supplier<PipelineFile> files = () -> debugging.applyTo(loaded.get());
