@@ -1,6 +1,7 @@
 package dev.beamcdc.benchmarks;
 
 import dev.beamcdc.benchmarks.job.Latency;
+import dev.beamcdc.benchmarks.job.LogReaders;
 import dev.beamcdc.benchmarks.job.Pipelines;
 import dev.beamcdc.benchmarks.job.Replication;
 import dev.beamcdc.benchmarks.job.Scale;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       Pipelines.class,
       Scale.class,
       Latency.class,
+      LogReaders.class,
       Replication.class
     },
     description = "Checks that the contenders agree, measures them, and writes target/bench.json.")
@@ -97,6 +99,7 @@ public final class Bench implements Callable<Integer> {
     var scale = new Scale();
     var replication = new Replication();
     var latency = new Latency();
+    var logReaders = new LogReaders();
     var python = new PythonCost();
     var masking = new MaskingCost();
     var duckDb = new DuckDbCost();
@@ -108,6 +111,7 @@ public final class Bench implements Callable<Integer> {
     scale.page = results;
     replication.page = results;
     latency.page = results;
+    logReaders.page = results;
     call();
     duckDb.call();
     python.call();
@@ -115,6 +119,7 @@ public final class Bench implements Callable<Integer> {
     pipelines.call();
     replication.call();
     latency.call();
+    logReaders.call();
     return scale.call();
   }
 
