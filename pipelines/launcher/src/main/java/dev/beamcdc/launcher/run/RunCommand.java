@@ -50,6 +50,7 @@ import picocli.CommandLine.Unmatched;
     footer = "Any other --name=value is a Beam pipeline option.")
 public final class RunCommand implements Callable<Integer> {
   // A checkpoint finds its steps by these names, so they must stay.
+  private static final long HOLDING_CHECKPOINT_MILLIS = 500;
   private static final String SOURCE = "Source";
   private static final String RULES = "Rules";
   private static final String SINK = "Sink";
@@ -156,6 +157,9 @@ public final class RunCommand implements Callable<Integer> {
                 }
                 applyRulesAndSink(
                     profile, file.withTables(tables), statusLine.countChanges(changes));
+                if (file.source() instanceof LiveSource) {
+                  shortenHolds(profile, pipeline.getOptions());
+                }
               })
           .map(PipelineResult::metrics);
     } finally {
@@ -244,6 +248,13 @@ public final class RunCommand implements Callable<Integer> {
     if (stream.getLongBundlesWanted()
         && given.stream().noneMatch(option -> option.startsWith("--maxBundle"))) {
       profile.endBundlesAtCheckpoints(options);
+    }
+  }
+
+  /** A sink that holds a database's changes for two checkpoints is as prompt as those are. */
+  static void shortenHolds(Profile profile, PipelineOptions options) {
+    if (options.as(StreamOptions.class).getSinkHoldsChanges()) {
+      profile.suggestCheckpointMillis(options, HOLDING_CHECKPOINT_MILLIS);
     }
   }
 

@@ -137,13 +137,18 @@ final class CaptureSession {
       boolean loaded = loader.apply(skipsLog ? WAIT_MILLIS : 0);
       upkeep();
       status.requests().forEach(tables::take);
-      long waited = System.nanoTime() - deliveredAt;
-      if (out.isEmpty()
-          ? waited > IDLE_NANOS
-          : loaded || !read || waited > LINGER_NANOS || out.isFull(tuning.batchRows())) {
+      if (isDue(read, loaded)) {
         wanted = deliver();
       }
     }
+  }
+
+  private boolean isDue(boolean read, boolean loaded) {
+    long waited = System.nanoTime() - deliveredAt;
+    // A sink that holds changes until a checkpoint gains no time from small batches.
+    boolean prompt = !tables.job.sinkForgets() && (!read || waited > LINGER_NANOS);
+    return waited > IDLE_NANOS
+        || (!out.isEmpty() && (loaded || prompt || out.isFull(tuning.batchRows())));
   }
 
   /** Polling an idle log takes a while, in which the table readers would have to wait. */
