@@ -2,7 +2,9 @@ package dev.beamcdc.change;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Lists;
 import dev.beamcdc.annotation.Internal;
+import dev.beamcdc.types.ValueSize;
 import dev.beamcdc.vector.Selection;
 import java.util.Arrays;
 import java.util.List;
@@ -295,6 +297,34 @@ public final class ChangeBatch {
     int[] chosen = new int[rows.count()];
     Arrays.setAll(chosen, rows::row);
     return gather(chosen, operations.gather(chosen));
+  }
+
+  /** Two lists that have these changes between them, which must be two or more. */
+  @Internal
+  public static List<List<ChangeBatch>> halves(List<ChangeBatch> batches) {
+    if (batches.size() > 1) {
+      return Lists.partition(batches, (batches.size() + 1) / 2);
+    }
+    ChangeBatch only = batches.get(0);
+    Selection all = Selection.all(only.size());
+    return List.of(
+        List.of(only.select(all.where(row -> row < only.size() / 2))),
+        List.of(only.select(all.where(row -> row >= only.size() / 2))));
+  }
+
+  /** Roughly the size of its texts, bytes and nested values. */
+  @Internal
+  public long varyingBytes() {
+    long sum = 0;
+    for (int i = 0; i < schema.columns().size(); i++) {
+      if (ValueSize.varies(schema.columns().get(i).type().kind())) {
+        for (int row = 0; row < size(); row++) {
+          sum += hasBefore(row) ? ValueSize.of(before.column(i).get(row)) : 0;
+          sum += operation(row).hasAfter() ? ValueSize.of(after.column(i).get(row)) : 0;
+        }
+      }
+    }
+    return sum;
   }
 
   /** The {@link #size} without the {@link Marker}s, which are not changes of the source. */

@@ -98,6 +98,15 @@ public final class LedgerEntry {
     return state.add(change.writer, change.version);
   }
 
+  /**
+   * Takes in the key's entry from a {@link Pack}, whose row the sink's table has had. Returns false
+   * if newer changes leave nothing of it.
+   */
+  public boolean addPacked(LedgerEntry packed) {
+    return packed.source().equals(source())
+        && state.add(KeyChange.ANY_WRITER, packed.versions().findFirst().orElseThrow());
+  }
+
   /** Drops the changes that the table's truncates and loads remove. False if there are none. */
   public boolean clear() {
     return state.clear(table.source(state.source()));

@@ -3,6 +3,7 @@ package dev.beamcdc.change.ledger;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeOrder;
 import dev.beamcdc.change.Operation;
+import dev.beamcdc.change.Origin;
 import dev.beamcdc.change.Position;
 import dev.beamcdc.change.SchemaChangeBehavior;
 import dev.beamcdc.change.SchemaChangePolicy;
@@ -15,6 +16,7 @@ import dev.beamcdc.change.codec.SchemaEncoding;
 import dev.beamcdc.change.codec.StoredFormat;
 import dev.beamcdc.change.evolution.SchemaHistory;
 import dev.beamcdc.change.evolution.TableLayout;
+import dev.beamcdc.change.merge.FinalTable;
 import dev.beamcdc.change.merge.KeyHistory;
 import dev.beamcdc.change.merge.LatestSnapshot;
 import dev.beamcdc.change.merge.Loads;
@@ -121,6 +123,20 @@ public final class LedgerTable {
   public boolean isLoading() {
     return sources.stream()
         .anyMatch(it -> it.loads().started() > 0 && !it.hasLoad(it.loads().started()));
+  }
+
+  /** Whether it may have {@link Pack}s, which only a live source's rows make. */
+  public boolean mayHavePacks() {
+    return sources.stream().anyMatch(it -> it.snapshot().epoch() > 0)
+        && versions.stream().anyMatch(Pack::takesKeyOf);
+  }
+
+  /** Whether a change is sure to be newer than the rows of all packs, and of their source table. */
+  boolean isAfterPacks(ChangeOrder change) {
+    Position endOfLoads =
+        Position.snapshot(Long.MAX_VALUE, 0, 0, Origin.NONE)
+            .withEpoch(sources.get(0).snapshot().epoch());
+    return sources.size() == 1 && change.isAfter(new ChangeOrder(endOfLoads, false));
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.merge.ChangeSplitter;
 import dev.beamcdc.change.merge.KeyChange;
+import dev.beamcdc.change.merge.RowKey;
 import dev.beamcdc.types.ValueException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -78,6 +79,21 @@ public final class LedgerUpdate {
   public Set<EntryName> keys() {
     return parts()
         .flatMap(part -> Stream.concat(Stream.of(part.name), Stream.ofNullable(part.overflowName)))
+        .collect(toSet());
+  }
+
+  /**
+   * The keys whose changes can be merged only once no {@link Pack} has them. An entry that has a
+   * whole row or a delete is newer than any pack's, so it is enough.
+   */
+  public Set<RowKey> keysThatNeedPacks(Map<EntryName, LedgerEntry> known) {
+    if (!table.mayHavePacks()) {
+      return Set.of();
+    }
+    return parts()
+        .filter(part -> !table.isAfterPacks(part.change.order()))
+        .filter(part -> !known.containsKey(part.name) || known.get(part.name).hasAbsentValues())
+        .map(part -> part.change.key())
         .collect(toSet());
   }
 

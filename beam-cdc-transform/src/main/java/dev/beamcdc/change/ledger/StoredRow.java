@@ -74,6 +74,25 @@ final class StoredRow {
     return new StoredRow(table, version, columns, image, change.row(), absent, true);
   }
 
+  /** The row of a change that had all its values, of which only the key is at hand. */
+  static StoredRow ofKey(
+      LedgerTable table, TableId source, int version, ChangeOrder order, Image keys, int row) {
+    TableSchema schema = table.version(version);
+    Vector[] cells = absentCells(schema);
+    int[] key = schema.primaryKeyIndexes();
+    for (int i = 0; i < key.length; i++) {
+      cells[key[i]] = keys.column(i);
+    }
+    MergedColumns columns = requireNonNull(table.layout().columnsOf(source, schema, order));
+    return new StoredRow(table, version, columns, new Image(cells), row, new BitSet(0), false);
+  }
+
+  private static Vector[] absentCells(TableSchema schema) {
+    Vector[] cells = new Vector[schema.columns().size()];
+    Arrays.setAll(cells, column -> Vector.absent(schema.columns().get(column).type()));
+    return cells;
+  }
+
   /** The layout's names for the columns that the change left as they were. */
   Set<String> absent() {
     return absent.isEmpty() ? Set.of() : columns.absent(absent::get);
@@ -122,8 +141,7 @@ final class StoredRow {
     BitSet absent = BitSet.valueOf(in.readBytes());
     boolean all = in.readBoolean();
     TableSchema schema = table.version(version);
-    Vector[] cells = new Vector[schema.columns().size()];
-    Arrays.setAll(cells, column -> Vector.absent(schema.columns().get(column).type()));
+    Vector[] cells = absentCells(schema);
     for (int column : stored(schema, all)) {
       cells[column] = ValueEncoding.read(in, schema.columns().get(column).type(), ONE_ROW);
     }

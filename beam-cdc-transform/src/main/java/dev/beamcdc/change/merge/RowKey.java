@@ -3,6 +3,8 @@ package dev.beamcdc.change.merge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import dev.beamcdc.change.Image;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.types.DataType;
@@ -18,6 +20,8 @@ import java.time.LocalDate;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,6 +115,25 @@ public record RowKey(String text) implements Comparable<RowKey>, Serializable {
       return zoned.toInstant().toString();
     }
     return kind.isTemporal() ? ValueText.of(value) : JsonValues.toJson(value, type);
+  }
+
+  /** Its values, if all are whole numbers. */
+  public Optional<long[]> asWholeNumbers() {
+    LongStream.Builder numbers = LongStream.builder();
+    for (int at = 0; at < text.length(); ) {
+      int colon = text.indexOf(':', at);
+      Integer length = colon < 0 ? null : Ints.tryParse(text.substring(at, colon));
+      if (length == null || length < 0) {
+        return Optional.empty();
+      }
+      at = colon + 1 + length;
+      Long number = Longs.tryParse(text.substring(colon + 1, at));
+      if (number == null) {
+        return Optional.empty();
+      }
+      numbers.add(number);
+    }
+    return Optional.of(numbers.build().toArray());
   }
 
   /** Shorter keys first, which puts whole numbers from zero up in their order. */

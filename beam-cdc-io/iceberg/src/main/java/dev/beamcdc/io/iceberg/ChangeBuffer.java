@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.TableId;
-import dev.beamcdc.types.ValueSize;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -82,21 +81,7 @@ final class ChangeBuffer {
     int columns = batch.schema().columns().size();
     return (long) BYTES_PER_VECTOR * columns
         + batch.size() * (bytesPerRow + bytesPerValue * columns)
-        + 2 * varyingBytes(batch);
-  }
-
-  private static long varyingBytes(ChangeBatch batch) {
-    long sum = 0;
-    for (int i = 0; i < batch.schema().columns().size(); i++) {
-      if (ValueSize.varies(batch.schema().columns().get(i).type().kind())) {
-        for (int row = 0; row < batch.size(); row++) {
-          sum += batch.hasBefore(row) ? ValueSize.of(batch.before().column(i).get(row)) : 0;
-          sum +=
-              batch.operation(row).hasAfter() ? ValueSize.of(batch.after().column(i).get(row)) : 0;
-        }
-      }
-    }
-    return sum;
+        + 2 * batch.varyingBytes();
   }
 
   /** Adds a batch, and hands over the largest tables' changes while there are too many. */

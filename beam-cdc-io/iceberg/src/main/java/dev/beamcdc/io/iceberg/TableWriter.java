@@ -1,7 +1,6 @@
 package dev.beamcdc.io.iceberg;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.collect.Lists;
 import dev.beamcdc.beam.SupersededChanges;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.ChangeOrder;
@@ -14,7 +13,6 @@ import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.LedgerUpdate;
 import dev.beamcdc.change.ledger.RowWrite;
 import dev.beamcdc.change.merge.KeyHistory;
-import dev.beamcdc.vector.Selection;
 import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -247,19 +245,8 @@ final class TableWriter {
   private void isolate(
       List<ChangeBatch> batches, SplittableRandom ids, Consumer<DeadLetter> rejected) {
     ChangeBatch first = batches.get(0);
-    if (batches.size() > 1) {
-      Lists.partition(batches, (batches.size() + 1) / 2)
-          .forEach(half -> writeChanges(half, ids.nextLong(), rejected));
-    } else if (first.size() > 1) {
-      Selection all = Selection.all(first.size());
-      writeChanges(
-          List.of(first.select(all.where(row -> row < first.size() / 2))),
-          ids.nextLong(),
-          rejected);
-      writeChanges(
-          List.of(first.select(all.where(row -> row >= first.size() / 2))),
-          ids.nextLong(),
-          rejected);
+    if (batches.size() > 1 || first.size() > 1) {
+      ChangeBatch.halves(batches).forEach(half -> writeChanges(half, ids.nextLong(), rejected));
     } else {
       rejected.accept(DeadLetter.rejectedBySink(first, 0, KeyHistory.NO_EQUAL_ROW));
     }

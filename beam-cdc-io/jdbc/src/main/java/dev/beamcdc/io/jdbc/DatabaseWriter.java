@@ -33,6 +33,8 @@ final class DatabaseWriter implements AutoCloseable {
   /** The steps of a sweep that are taken at once, which finish a small table's. */
   private static final int FIRST_SWEEP_STEPS = 4;
 
+  final WriteCounts counts = new WriteCounts();
+
   private final TargetConnection connection;
   private final SinkSettings settings;
   private final InstantSource clock;
@@ -134,7 +136,7 @@ final class DatabaseWriter implements AutoCloseable {
         tables.computeIfAbsent(table, id -> new TableWriter(connection, id, settings, clock));
     keepInMemory(writer);
     boolean wasSweeping = writer.isSweeping();
-    writer.write(changes, rejected);
+    writer.write(changes, rejected, counts);
 
     boolean done = !writer.isSweeping();
     for (int steps = wasSweeping ? FIRST_SWEEP_STEPS : 0; !done; steps++) {

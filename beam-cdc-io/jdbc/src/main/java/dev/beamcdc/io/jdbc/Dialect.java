@@ -137,16 +137,17 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
     return true;
   }
 
-  /** Locks and reads the ledger's entries of these ids, in this order. */
-  default void lockEntries(
-      TargetConnection connection, List<byte[]> ids, TargetConnection.RowReader<?> reader)
+  /** Reads the ledger's entries of these ids, with a query that has this ending. */
+  default void readEntries(
+      TargetConnection connection,
+      List<byte[]> ids,
+      String ending,
+      TargetConnection.RowReader<?> reader)
       throws SQLException {
     for (List<byte[]> some : Lists.partition(ids, Ledger.KEYS_PER_QUERY)) {
       String among = String.join(",", Collections.nCopies(some.size(), "?"));
       connection.forEach(
-          Ledger.SELECT_ENTRIES + "entry_id IN (" + among + ") ORDER BY entry_id" + forUpdate(),
-          reader,
-          some.toArray());
+          Ledger.SELECT_ENTRIES + "entry_id IN (" + among + ")" + ending, reader, some.toArray());
     }
   }
 
@@ -154,6 +155,19 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
   default void insertEntries(TargetConnection connection, List<@Nullable Object[]> rows)
       throws SQLException {
     connection.batch(Ledger.INSERT_ENTRIES + "VALUES (?, ?, ?)", rows);
+  }
+
+  /** As {@link #insertEntries}, for entries that exist and are locked. */
+  default void updateEntries(TargetConnection connection, List<@Nullable Object[]> rows)
+      throws SQLException {
+    connection.batch(
+        "UPDATE " + Ledger.KEYS + " SET deleted_at = ?, state = ? WHERE entry_id = ?", rows);
+  }
+
+  default void deleteEntries(TargetConnection connection, List<byte[]> ids) throws SQLException {
+    connection.batch(
+        "DELETE FROM " + Ledger.KEYS + " WHERE entry_id = ?",
+        ids.stream().map(id -> new Object[] {id}).toList());
   }
 
   boolean hasIndex(TargetConnection connection, String table, String index) throws SQLException;

@@ -12,6 +12,7 @@ import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.LedgerTable;
+import dev.beamcdc.change.ledger.Pack;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.types.DataType;
 import java.nio.ByteBuffer;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's share of the ledger: its row in {@value #TABLES}, and one in {@value #KEYS} for each
  * of its keys. Whoever has written or locked a key's row there owns the user's row until the
- * commit.
+ * commit. The keys of a first load may be in {@link Packs} instead.
  */
 final class Ledger {
   static final String TABLES = "beam_cdc_tables";
@@ -62,7 +63,7 @@ final class Ledger {
    */
   private static final long WAITING = 1L << 62;
 
-  private static final String BETWEEN = "entry_id > ? AND entry_id <= ?";
+  static final String BETWEEN = "entry_id > ? AND entry_id <= ?";
   private static final int DIGEST_BYTES = EntryName.BYTES;
 
   /**
@@ -90,6 +91,7 @@ final class Ledger {
   }
 
   final long id;
+  final Packs packs;
 
   private final TargetConnection connection;
   private final String name;
@@ -98,6 +100,7 @@ final class Ledger {
     this.connection = connection;
     this.name = connection.dialect.quote(place);
     this.id = Hashing.sha256().hashString(connection.dialect.fold(name), UTF_8).asLong();
+    this.packs = new Packs(connection, id);
   }
 
   /** Creates the two tables, unless they exist. */
@@ -216,9 +219,10 @@ final class Ledger {
   Map<EntryName, LedgerEntry> lock(LedgerTable table, Collection<EntryName> keys)
       throws SQLException {
     Map<EntryName, LedgerEntry> entries = new HashMap<>();
-    connection.dialect.lockEntries(
+    connection.dialect.readEntries(
         connection,
         keys.stream().map(this::entryId).sorted(Arrays::compareUnsigned).toList(),
+        " ORDER BY entry_id" + connection.dialect.forUpdate(),
         into(entries, table));
     return entries;
   }
@@ -226,28 +230,67 @@ final class Ledger {
   /** Those of these keys' entries that exist, still encoded. It locks nothing. */
   Map<EntryName, byte[]> read(Collection<EntryName> keys) throws SQLException {
     Map<EntryName, byte[]> entries = new HashMap<>();
-    for (List<EntryName> some : Iterables.partition(keys, KEYS_PER_QUERY)) {
-      connection.forEach(
-          SELECT_ENTRIES + "entry_id IN (?" + ", ?".repeat(some.size() - 1) + ")",
-          row -> {
-            entries.put(nameOf(row.getBytes(1)), row.getBytes(2));
-            return entries;
-          },
-          some.stream().map(this::entryId).toArray());
-    }
+    connection.dialect.readEntries(
+        connection,
+        keys.stream().map(this::entryId).toList(),
+        "",
+        row -> {
+          entries.put(nameOf(row.getBytes(1)), row.getBytes(2));
+          return entries;
+        });
     return entries;
   }
 
-  /** Reads all entries, a page at a time. */
+  /** The names of at most so many entries, and so of all if they are fewer. */
+  Set<EntryName> firstNames(int limit) throws SQLException {
+    return Set.copyOf(
+        connection.query(
+            "SELECT entry_id FROM %s WHERE %s ORDER BY entry_id LIMIT ?".formatted(KEYS, BETWEEN),
+            row -> nameOf(row.getBytes(1)),
+            Longs.toByteArray(id),
+            highestEntryId(),
+            limit));
+  }
+
+  /** Replaces some packs by their entries, and returns whether that was all of them. */
+  boolean unpackSome(LedgerTable table, long now) throws SQLException {
+    List<Pack> some = packs.page(table, null);
+    unpack(table, some, now);
+    return some.size() < Packs.PER_STEP;
+  }
+
+  void unpack(LedgerTable table, List<Pack> some, long now) throws SQLException {
+    for (Pack pack : some) {
+      if (packs.delete(pack)) {
+        Map<EntryName, LedgerEntry> packed = pack.entries(key -> true);
+        Map<EntryName, LedgerEntry> known = lock(table, packed.keySet());
+        known
+            .entrySet()
+            .removeIf(it -> !it.getValue().addPacked(requireNonNull(packed.remove(it.getKey()))));
+        insert(packed, now);
+        update(known, now);
+      }
+    }
+  }
+
+  /** Reads all entries, a page at a time. Those that are packed cannot be stored again. */
   void scan(LedgerTable table, PageReader reader) throws SQLException {
     Map<EntryName, LedgerEntry> page = page(table, null);
     while (!page.isEmpty()) {
       reader.read(page);
       page = page(table, Iterables.getLast(page.keySet()));
     }
+    List<Pack> some = packs.page(table, null);
+    while (!some.isEmpty()) {
+      Map<EntryName, LedgerEntry> packed = new LinkedHashMap<>();
+      some.forEach(pack -> packed.putAll(pack.entries(key -> true)));
+      packed.keySet().removeAll(read(packed.keySet()).keySet());
+      reader.read(packed);
+      some = packs.page(table, Iterables.getLast(some));
+    }
   }
 
-  /** The entries that follow a key, or else the first ones, in order. */
+  /** The entries that follow a key, or else the first ones, in order. None is packed. */
   Map<EntryName, LedgerEntry> page(LedgerTable table, @Nullable EntryName after)
       throws SQLException {
     Map<EntryName, LedgerEntry> page = new LinkedHashMap<>();
@@ -343,15 +386,12 @@ final class Ledger {
 
   /** Writes entries that were read, and deletes those that are now empty. */
   void update(Map<EntryName, LedgerEntry> entries, long now) throws SQLException {
-    connection.batch(
-        "UPDATE " + KEYS + " SET deleted_at = ?, state = ? WHERE entry_id = ?", rows(entries, now));
+    connection.dialect.updateEntries(connection, rows(entries, now));
     delete(Maps.filterValues(entries, LedgerEntry::isEmpty).keySet());
   }
 
   void delete(Collection<EntryName> keys) throws SQLException {
-    connection.batch(
-        "DELETE FROM " + KEYS + " WHERE entry_id = ?",
-        keys.stream().map(key -> new Object[] {entryId(key)}).toList());
+    connection.dialect.deleteEntries(connection, keys.stream().map(this::entryId).toList());
   }
 
   /** In one order for all workers, which keeps them from deadlocks. */
@@ -372,6 +412,7 @@ final class Ledger {
   }
 
   void deleteAll() throws SQLException {
+    packs.deleteAll();
     connection.update(
         "DELETE FROM " + KEYS + " WHERE " + BETWEEN, Longs.toByteArray(id), highestEntryId());
   }

@@ -62,6 +62,7 @@ final class MySqlConstraints {
         !connection.query(UNIQUE, row -> 1, table).isEmpty(),
         triggers,
         cascades,
+        false,
         // The setting outlasts the transaction, so every table sets it.
         List.of("SET foreign_key_checks = " + (cascades ? 1 : 0)),
         triggers == Triggers.SKIP ? List.of(problem(connection.dialect, found)) : List.of());

@@ -27,7 +27,11 @@ final class PostgresConstraints {
             EXISTS (SELECT FROM tree JOIN pg_index i ON i.indrelid = tree.oid WHERE NOT i.indimmediate),
             quote_ident(current_user), current_setting('is_superuser') = 'on',
             current_setting('session_replication_role') = 'replica',
-            current_setting('server_version_num')::int >= 150000
+            current_setting('server_version_num')::int >= 150000,
+            NOT EXISTS (SELECT FROM tree JOIN pg_class c ON c.oid = tree.oid
+              WHERE c.relkind NOT IN ('r', 'p') OR c.relhasrules OR row_security_active(c.oid)
+                OR EXISTS (SELECT FROM pg_trigger
+                  WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled IN ('A', 'R')))
           """;
 
   /**
@@ -61,7 +65,8 @@ final class PostgresConstraints {
       String user,
       boolean isSuperuser,
       boolean isReplica,
-      boolean grantsParameters) {}
+      boolean grantsParameters,
+      boolean isPlain) {}
 
   /** A trigger, with the statement that makes it fire under any role. */
   private record Trigger(SourceTriggers.Trigger name, boolean checksConstraint, String enable) {}
@@ -117,6 +122,7 @@ final class PostgresConstraints {
         found.unique(),
         triggers,
         !takesRole && !found.isReplica() && links.stream().anyMatch(ForeignKeys.Link::changesOther),
+        found.isPlain() && (triggers == Triggers.NONE || takesRole),
         setUp,
         // What the user adds to a table of the sink's must not stop a job that is running.
         needsRole && state.isAdopted() ? obstacles : List.of());
@@ -133,7 +139,8 @@ final class PostgresConstraints {
                     row.getString(3),
                     row.getBoolean(4),
                     row.getBoolean(5),
-                    row.getBoolean(6)),
+                    row.getBoolean(6),
+                    row.getBoolean(7)),
             table,
             table)
         .get(0);

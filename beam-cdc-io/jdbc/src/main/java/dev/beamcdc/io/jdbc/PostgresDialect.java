@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ssl.LibPQFactory;
 import org.postgresql.util.PSQLException;
@@ -45,6 +46,7 @@ final class PostgresDialect implements Dialect {
   private static final Set<String> NAMES_DEPENDENTS =
       Set.of("0A000 tablecmds.c", "2BP01 dependency.c");
 
+  private static final int LOAD_LOCKS = 15;
   private static final int NAME_BYTES = 63;
   private static final long ROW_BYTES = 500_000_000;
   private static final Map<String, SqlError> ERRORS =
@@ -382,7 +384,23 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public void lockRows(TargetConnection connection, long table) throws SQLException {
-    connection.forEach("SELECT pg_advisory_xact_lock_shared(?)", row -> 1, table);
+    connection.forEach(
+        "SELECT pg_advisory_xact_lock_shared(?::bigint # n) FROM generate_series(0, %s) n"
+            .formatted(LOAD_LOCKS),
+        row -> 1,
+        table);
+  }
+
+  /**
+   * As {@link #lockRows}, for a {@link FirstLoad}. That locks no entries, so it must keep out the
+   * workers that make them, but not other loaders. They share all of some locks, and it takes one.
+   */
+  static void lockForLoad(TargetConnection connection, long table) throws SQLException {
+    connection.forEach(
+        "SELECT pg_advisory_xact_lock_shared(?), pg_advisory_xact_lock(?)",
+        row -> 1,
+        table,
+        table ^ ThreadLocalRandom.current().nextInt(1, LOAD_LOCKS + 1));
   }
 
   @Override
@@ -391,11 +409,14 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public void lockEntries(
-      TargetConnection connection, List<byte[]> ids, TargetConnection.RowReader<?> reader)
+  public void readEntries(
+      TargetConnection connection,
+      List<byte[]> ids,
+      String ending,
+      TargetConnection.RowReader<?> reader)
       throws SQLException {
     connection.forEach(
-        Ledger.SELECT_ENTRIES + "entry_id = ANY (?::bytea[]) ORDER BY entry_id FOR UPDATE",
+        Ledger.SELECT_ENTRIES + "entry_id = ANY (?::bytea[])" + ending,
         reader,
         (Object) ids.toArray(byte[][]::new));
   }
@@ -403,12 +424,39 @@ final class PostgresDialect implements Dialect {
   @Override
   public void insertEntries(TargetConnection connection, List<@Nullable Object[]> rows)
       throws SQLException {
+    insertEntries(connection, rows, "");
+  }
+
+  /** An UPDATE would be a join, which the planner may answer by reading the whole ledger. */
+  @Override
+  public void updateEntries(TargetConnection connection, List<@Nullable Object[]> rows)
+      throws SQLException {
+    insertEntries(
+        connection,
+        rows,
+        " ON CONFLICT (entry_id) DO UPDATE SET deleted_at = excluded.deleted_at, state = excluded.state");
+  }
+
+  private static void insertEntries(
+      TargetConnection connection, List<@Nullable Object[]> rows, String ending)
+      throws SQLException {
     if (!rows.isEmpty()) {
       connection.update(
-          Ledger.INSERT_ENTRIES + "SELECT * FROM unnest(?::bigint[], ?::bytea[], ?::bytea[])",
+          Ledger.INSERT_ENTRIES
+              + "SELECT unnest(?::bigint[]), unnest(?::bytea[]), unnest(?::bytea[])"
+              + ending,
           rows.stream().map(row -> row[0]).toArray(Long[]::new),
           rows.stream().map(row -> row[1]).toArray(byte[][]::new),
           rows.stream().map(row -> row[2]).toArray(byte[][]::new));
+    }
+  }
+
+  @Override
+  public void deleteEntries(TargetConnection connection, List<byte[]> ids) throws SQLException {
+    if (!ids.isEmpty()) {
+      connection.update(
+          "DELETE FROM " + Ledger.KEYS + " WHERE entry_id = ANY (?::bytea[])",
+          (Object) ids.toArray(byte[][]::new));
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.beamcdc.io.jdbc;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.beamcdc.beam.verify.SinkTable.Outcome;
 import dev.beamcdc.beam.verify.SinkTable.Repair;
 import dev.beamcdc.beam.verify.VerifiedLedger;
@@ -7,6 +9,7 @@ import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerAudit;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.RowWrite;
+import dev.beamcdc.change.merge.RowKey;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.error.ErrorKind;
 import java.sql.SQLException;
@@ -17,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,9 +52,11 @@ record RowRepair(RepairLock lock, StoredRows rows) {
     LedgerAudit audit = state.audit();
     List<Optional<List<@Nullable Object>>> keys =
         repairs.stream().map(repair -> rows.valuesOfKey(repair.key())).toList();
-    Map<EntryName, LedgerEntry> known =
-        ledger.lock(
-            audit.table(), keys.stream().flatMap(Optional::stream).map(audit::nameOf).toList());
+    List<EntryName> names = keys.stream().flatMap(Optional::stream).map(audit::nameOf).toList();
+    long now = System.currentTimeMillis();
+    Set<RowKey> wanted = names.stream().map(EntryName::key).collect(toSet());
+    ledger.unpack(audit.table(), ledger.packs.holding(audit.table(), wanted), now);
+    Map<EntryName, LedgerEntry> known = ledger.lock(audit.table(), names);
     Map<EntryName, LedgerEntry> entries = new HashMap<>(known);
     List<RowWrite> writes = new ArrayList<>();
     List<Outcome> outcomes = new ArrayList<>();
@@ -67,7 +73,6 @@ record RowRepair(RepairLock lock, StoredRows rows) {
         outcomes.add(Outcome.REPAIRED);
       }
     }
-    long now = System.currentTimeMillis();
     entries.keySet().removeAll(known.keySet());
     ledger.insert(entries, now);
     ledger.update(known, now);

@@ -129,6 +129,7 @@ final class SqliteDialect implements Dialect {
         !connection.query(unique, row -> 1, place.get(0)).isEmpty(),
         TableConstraints.Triggers.NONE,
         false,
+        false,
         List.of(),
         List.of());
   }

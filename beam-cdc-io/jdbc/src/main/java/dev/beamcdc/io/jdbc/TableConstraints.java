@@ -11,6 +11,8 @@ import java.util.List;
  *
  * @param hasUniqueIndex whether it has one besides its primary key, or an exclusion constraint
  * @param cascades whether the sink's deletes change the rows of other tables
+ * @param takesBulk whether it is a PostgreSQL table without the triggers, rules and policies to
+ *     which one statement for many rows would make a difference
  * @param setUp the statements that a transaction runs before it writes the table
  * @param problems why the sink cannot keep the table right, each with its remedy
  */
@@ -18,6 +20,7 @@ record TableConstraints(
     boolean hasUniqueIndex,
     Triggers triggers,
     boolean cascades,
+    boolean takesBulk,
     List<String> setUp,
     List<String> problems) {
 

@@ -155,6 +155,9 @@ final class TableUpkeep {
       ledger.store(header);
     }
     LedgerTable table = decode(header.state());
+    if (!ledger.unpackSome(table, now)) {
+      return false;
+    }
     TableConstraints constraints = TableConstraints.of(connection, place, table, settings);
     constraints.prepare(connection);
     LedgerPass pass = LedgerPass.parse(requireNonNull(header.unfinished()));
@@ -207,6 +210,10 @@ final class TableUpkeep {
       throws SQLException {
     Map<EntryName, LedgerEntry> page =
         ledger.oldDeletes(table, now - settings.deleteRetention().toMillis());
+    // Without its entry, a deleted key that is still packed would seem to have a row.
+    if (!page.isEmpty() && !ledger.unpackSome(table, now)) {
+      return;
+    }
     LedgerTable swept = table.forgetDeletes(page.values());
     ledger.update(page, now);
     ledger.store(

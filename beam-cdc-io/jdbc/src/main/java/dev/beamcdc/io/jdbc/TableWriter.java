@@ -3,8 +3,6 @@ package dev.beamcdc.io.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
-import dev.beamcdc.beam.SupersededChanges;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.change.NativeType;
@@ -14,9 +12,9 @@ import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerEntry;
 import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.LedgerUpdate;
+import dev.beamcdc.change.ledger.Pack;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.error.ErrorKind;
-import dev.beamcdc.vector.Selection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -65,6 +63,12 @@ final class TableWriter {
   private boolean hasHadUpkeep;
   private boolean isSweeping;
 
+  /** Whether the last {@link FirstLoad} failed, as all do in a table that was filled before. */
+  private boolean loadWasRefused;
+
+  /** False during upkeep, where no error is a row's fault. */
+  private boolean isWriting;
+
   /** How many keys in a row were new to the ledger. */
   private long newKeys;
 
@@ -78,38 +82,103 @@ final class TableWriter {
     this.upkeep = new TableUpkeep(connection, table, place, ledger, settings);
   }
 
+  void write(List<ChangeBatch> batches, Consumer<DeadLetter> rejected, WriteCounts counts) {
+    List<ChangeBatch> others =
+        connection.dialect instanceof PostgresDialect && batches.stream().anyMatch(Pack::suits)
+            ? writeFirstLoad(batches)
+            : batches;
+    if (!others.isEmpty()) {
+      merge(
+          others,
+          rejected,
+          update ->
+              counts.add(update.superseded(), requireNonNull(seen).target().takeMissingValues()));
+    }
+  }
+
+  /** Gives the changes that it has not written. That is all, if the database refuses any. */
+  private List<ChangeBatch> writeFirstLoad(List<ChangeBatch> batches) {
+    try {
+      return whenReady(
+          batches,
+          () -> PostgresDialect.lockForLoad(connection, ledger.id),
+          (stored, table, adopted) -> {
+            TableConstraints current = constraints(stored.state());
+            TargetTable target = stored.target();
+            if (!current.takesBulk()
+                || !target.enforcesKey()
+                || (loadWasRefused && target.hasUnknownRows())) {
+              return Optional.of(batches);
+            }
+            loadWasRefused = false;
+            current.prepare(connection);
+            return Optional.of(new FirstLoad(connection, ledger, table, target).write(adopted));
+          });
+    } catch (TransactionException e) {
+      if (e.kind() != ErrorKind.DATA) {
+        throw e;
+      }
+      loadWasRefused = true;
+      return batches;
+    }
+  }
+
   /** If the database refuses a row, halves are written apart until that row is alone. */
-  void write(List<ChangeBatch> batches, Consumer<DeadLetter> rejected) {
+  private void merge(
+      List<ChangeBatch> batches, Consumer<DeadLetter> rejected, Consumer<LedgerUpdate> committed) {
     // Events that nothing else names keep their ids through a retry, so that a commit whose answer
     // was lost is noticed.
     long firstId = ThreadLocalRandom.current().nextLong();
-    Optional<LedgerUpdate> update = Optional.empty();
-    boolean needsUpkeep = !hasHadUpkeep;
+    for (boolean mayReread = constraints != null; ; mayReread = false) {
+      try {
+        LedgerUpdate update =
+            whenReady(
+                batches,
+                () -> connection.dialect.lockRows(connection, ledger.id),
+                (stored, table, adopted) -> merge(stored, table, adopted, firstId));
+        update.deadLetters().forEach(rejected);
+        committed.accept(update);
+        return;
+      } catch (TransactionException e) {
+        if (e.kind() != ErrorKind.DATA || !isWriting) {
+          throw e;
+        }
+        if (!mayReread || !constraintsHaveChanged()) {
+          isolate(batches, e, rejected).forEach(part -> merge(part, rejected, committed));
+          return;
+        }
+      }
+    }
+  }
+
+  /** One transaction's writing. It gives nothing if it has done other work, and must run again. */
+  private interface Writing<T> {
+    Optional<T> run(Seen stored, LedgerTable table, List<ChangeBatch> batches) throws SQLException;
+  }
+
+  /** Does the upkeep that the batches call for, and then commits their writing under a lock. */
+  private <T> T whenReady(
+      List<ChangeBatch> batches, TargetConnection.Action lock, Writing<T> writing) {
     boolean hadUpkeep = false;
-    boolean mayReread = constraints != null;
-    while (update.isEmpty()) {
+    for (boolean needsUpkeep = !hasHadUpkeep; ; needsUpkeep = true) {
       hadUpkeep |= needsUpkeep;
+      isWriting = false;
       while (needsUpkeep) {
         needsUpkeep = !connection.transact(() -> upkeep.step(batches, clock.millis()));
       }
       hasHadUpkeep = true;
-      try {
-        boolean mayForget = !hadUpkeep;
-        update = connection.transact(() -> attempt(batches, firstId, mayForget));
-        needsUpkeep = true;
-      } catch (TransactionException e) {
-        if (e.kind() != ErrorKind.DATA) {
-          throw e;
-        }
-        if (!mayReread || !constraintsHaveChanged()) {
-          isolate(batches, e, rejected);
-          return;
-        }
-        mayReread = false;
+      isWriting = true;
+      boolean mayForget = !hadUpkeep;
+      Optional<T> result =
+          connection.transact(
+              () -> {
+                lock.run();
+                return attempt(batches, mayForget, writing);
+              });
+      if (result.isPresent()) {
+        return result.get();
       }
     }
-    update.get().deadLetters().forEach(rejected);
-    update.get().superseded().forEach(SupersededChanges::count);
   }
 
   /** A foreign key that was added a moment ago is no reason for a bad event. */
@@ -213,23 +282,21 @@ final class TableWriter {
     seen = null;
   }
 
-  private void isolate(
+  /** What is to be tried apart, now that the database has refused these changes. */
+  private List<List<ChangeBatch>> isolate(
       List<ChangeBatch> batches, TransactionException refusal, Consumer<DeadLetter> rejected) {
     ChangeBatch first = batches.get(0);
-    if (batches.size() > 1) {
-      Lists.partition(batches, (batches.size() + 1) / 2).forEach(half -> write(half, rejected));
-    } else if (first.size() > 1) {
-      Selection all = Selection.all(first.size());
-      write(List.of(first.select(all.where(row -> row < first.size() / 2))), rejected);
-      write(List.of(first.select(all.where(row -> row >= first.size() / 2))), rejected);
-    } else if (refusal.code() == ErrorCode.INVALID_VALUE
+    if (batches.size() > 1 || first.size() > 1) {
+      return ChangeBatch.halves(batches);
+    }
+    if (refusal.code() == ErrorCode.INVALID_VALUE
         && hasLabels(first.schema())
         && connection.transact(() -> upkeep.admitLabels(first))) {
       seen = null;
-      write(batches, rejected);
-    } else {
-      rejected.accept(DeadLetter.rejectedBySink(first, 0, refusal.getMessage()));
+      return List.of(batches);
     }
+    rejected.accept(DeadLetter.rejectedBySink(first, 0, refusal.getMessage()));
+    return List.of();
   }
 
   private static boolean hasLabels(TableSchema schema) {
@@ -238,16 +305,14 @@ final class TableWriter {
             i -> NativeType.of(schema, i).stream().anyMatch(type -> !type.labels().isEmpty()));
   }
 
-  /** Gives what it committed; or nothing, if the table needs upkeep first. */
-  private Optional<LedgerUpdate> attempt(List<ChangeBatch> given, long firstId, boolean mayForget)
+  /** Gives nothing if the table needs upkeep first. */
+  private <T> Optional<T> attempt(List<ChangeBatch> given, boolean mayForget, Writing<T> writing)
       throws SQLException {
-    long now = clock.millis();
-    connection.dialect.lockRows(connection, ledger.id);
     Optional<Ledger.Header> header =
         ledger
             .header()
             .filter(Ledger.Header::allowsWrites)
-            .filter(it -> !(mayForget && upkeep.isTimeToForget(it, now)));
+            .filter(it -> !(mayForget && upkeep.isTimeToForget(it, clock.millis())));
     if (header.isEmpty()) {
       return Optional.empty();
     }
@@ -255,22 +320,32 @@ final class TableWriter {
     Seen stored = see(header.get().state());
     List<ChangeBatch> batches = stored.state().adopt(given);
     LedgerTable table = stored.state().plus(batches, settings.policy());
-    if (table.outgrows(stored.state())) {
-      return Optional.empty();
-    }
+    return table.outgrows(stored.state()) ? Optional.empty() : writing.run(stored, table, batches);
+  }
+
+  private Optional<LedgerUpdate> merge(
+      Seen stored, LedgerTable table, List<ChangeBatch> batches, long firstId) throws SQLException {
+    long now = clock.millis();
     var update = new LedgerUpdate(table, batches, firstId, stored.target()::check);
+    boolean looksNew = update.looksNew();
     long run = newKeys;
     // If the guess is wrong the attempt is aborted, and the next one must look.
     newKeys = 0;
     Map<EntryName, LedgerEntry> known =
-        run >= RUN_OF_NEW_KEYS && update.looksNew() ? Map.of() : ledger.lock(table, update.keys());
+        run >= RUN_OF_NEW_KEYS && looksNew ? Map.of() : ledger.lock(table, update.keys());
+    List<Pack> packs = ledger.packs.holding(table, update.keysThatNeedPacks(known), Packs.PER_STEP);
+    if (!packs.isEmpty()) {
+      ledger.unpack(table, packs, now);
+      return Optional.empty();
+    }
     Map<EntryName, LedgerEntry> fresh = update.applyTo(known);
     ledger.insert(fresh, now);
     ledger.update(known, now);
     newKeys = known.isEmpty() ? run + fresh.size() : 0;
     Map<EntryName, LedgerEntry> all = new LinkedHashMap<>(known);
     all.putAll(fresh);
-    hasWaitingRows |= startWriting(stored, now).write(all, true);
+    boolean mayBePacked = !looksNew && ledger.packs.mayExist(table);
+    hasWaitingRows |= startWriting(stored, now).expectingRows(mayBePacked).write(all, true);
     return Optional.of(update);
   }
 

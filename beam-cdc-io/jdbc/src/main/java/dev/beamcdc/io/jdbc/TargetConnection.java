@@ -212,6 +212,11 @@ final class TargetConnection implements AutoCloseable {
             });
   }
 
+  /** For what only one driver offers. */
+  void run(WatchedConnection.Action action) throws SQLException {
+    inTransaction().run(action);
+  }
+
   /** Returns how many rows the statement met. */
   int update(String sql, @Nullable Object... parameters) throws SQLException {
     return withStatement(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Utf8;
-import com.google.common.collect.ObjectArrays;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import dev.beamcdc.change.TableSchema;
@@ -13,6 +13,7 @@ import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.RowWrite;
 import dev.beamcdc.change.merge.KeyHistory;
 import dev.beamcdc.error.ErrorCode;
+import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueSize;
@@ -33,7 +34,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
-import org.apache.beam.sdk.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +42,15 @@ import org.slf4j.LoggerFactory;
 final class TargetTable {
   private static final Logger LOG = LoggerFactory.getLogger(TargetTable.class);
   private static final int BYTES_PER_CHARACTER = 3;
+
+  /**
+   * How to write.
+   *
+   * @param expectsRows whether a key that is new to the ledger is likely to have a row
+   */
+  record Manner(boolean inBulk, boolean expectsRows) {
+    static final Manner ROW_BY_ROW = new Manner(false, false);
+  }
 
   private final TargetConnection connection;
   private final Dialect dialect;
@@ -57,6 +66,10 @@ final class TargetTable {
 
   /** Whether a key that is new to the ledger may have a row, which an INSERT would not find out. */
   private boolean updatesFirst;
+
+  private final boolean enforcesKey;
+  private @Nullable PostgresBulk bulk;
+  private long missingValues;
 
   /** The names are those that the layout's columns have in the database. */
   TargetTable(
@@ -78,6 +91,7 @@ final class TargetTable {
     }
     updatesFirst |=
         key.length > 0 && actual.stream().filter(TargetColumn::isKey).count() > key.length;
+    this.enforcesKey = !updatesFirst;
   }
 
   /** A table whose columns are as the ledger's state says. */
@@ -103,6 +117,32 @@ final class TargetTable {
     return columns;
   }
 
+  DataType type(int column) {
+    return fields.get(column).type();
+  }
+
+  int[] writableColumns() {
+    return IntStream.range(0, columns.size()).filter(i -> columns.get(i).isWritable()).toArray();
+  }
+
+  /** Only for a table that {@link TableConstraints#takesBulk takes that}. */
+  PostgresBulk inBulk() throws SQLException {
+    if (bulk == null) {
+      bulk = new PostgresBulk(connection, name, columns);
+    }
+    return bulk;
+  }
+
+  /** Whether its primary key refuses a second row of one of the layout's keys. */
+  boolean enforcesKey() {
+    return enforcesKey;
+  }
+
+  /** Whether it has shown that it holds rows which the ledger does not know. */
+  boolean hasUnknownRows() {
+    return updatesFirst;
+  }
+
   /** Expects rows that the ledger does not know from now on. False if it already did. */
   boolean startUpdatingFirst() {
     boolean starts = !updatesFirst && key.length > 0;
@@ -126,7 +166,7 @@ final class TargetTable {
     }
   }
 
-  private void check(Object value, int column) {
+  void check(Object value, int column) {
     try {
       if (value instanceof String text) {
         checkEncodable(text);
@@ -163,7 +203,11 @@ final class TargetTable {
 
   /** As {@link #writeIgnoringMissingRows}, but it is a bad event if a row without a key is gone. */
   void write(List<? extends RowWrite> writes) throws SQLException {
-    if (!writeIgnoringMissingRows(writes)) {
+    write(writes, Manner.ROW_BY_ROW);
+  }
+
+  void write(List<? extends RowWrite> writes, Manner manner) throws SQLException {
+    if (!writeIgnoringMissingRows(writes, manner)) {
       throw new TransactionException(
           new SqlError(ErrorCode.INVALID_CHANGE, KeyHistory.NO_EQUAL_ROW));
     }
@@ -176,31 +220,45 @@ final class TargetTable {
    * @return whether it found each row without a key that it was to delete
    */
   boolean writeIgnoringMissingRows(List<? extends RowWrite> writes) throws SQLException {
+    return writeIgnoringMissingRows(writes, Manner.ROW_BY_ROW);
+  }
+
+  boolean writeIgnoringMissingRows(List<? extends RowWrite> writes, Manner manner)
+      throws SQLException {
+    boolean expectsRows = updatesFirst || (manner.expectsRows() && key.length > 0);
     List<@Nullable Object[]> deletes = new ArrayList<>();
     Map<BitSet, List<RowWrite.Upsert>> updates = new LinkedHashMap<>();
     List<RowWrite.Upsert> inserts = new ArrayList<>();
     List<RowWrite.DeleteEqual> equalRows = new ArrayList<>();
     for (RowWrite write : writes) {
       if (write instanceof RowWrite.Delete delete) {
-        deletes.add(withKey(new ArrayList<>(), delete.values()));
+        deletes.add(parameters(delete.values(), key).toArray());
       } else if (write instanceof RowWrite.DeleteEqual equal) {
         equalRows.add(equal);
-      } else if (write instanceof RowWrite.Upsert upsert && (upsert.existed() || updatesFirst)) {
+      } else if (write instanceof RowWrite.Upsert upsert && (upsert.existed() || expectsRows)) {
         updates.computeIfAbsent(upsert.columns(), unused -> new ArrayList<>()).add(upsert);
       } else {
         inserts.add((RowWrite.Upsert) write);
       }
     }
-    connection.batch("DELETE FROM " + name + whereKey(), deletes);
-    for (Map.Entry<BitSet, List<RowWrite.Upsert>> alike : updates.entrySet()) {
-      inserts.addAll(update(alike.getKey(), alike.getValue()));
+    if (goesInBulk(manner, deletes)) {
+      inBulk().delete(key, deletes);
+    } else {
+      connection.batch("DELETE FROM " + name + whereKey(), withTextKeysTwice(0, deletes));
     }
-    insert(inserts);
+    for (Map.Entry<BitSet, List<RowWrite.Upsert>> alike : updates.entrySet()) {
+      inserts.addAll(update(alike.getKey(), alike.getValue(), manner));
+    }
+    insert(inserts, manner);
     boolean foundAll = true;
     for (RowWrite.DeleteEqual equal : equalRows) {
       foundAll &= delete(equal) >= equal.required();
     }
     return foundAll;
+  }
+
+  private static boolean goesInBulk(Manner manner, List<@Nullable Object[]> rows) {
+    return manner.inBulk() && !rows.isEmpty() && PostgresBulk.takes(rows);
   }
 
   private int delete(RowWrite.DeleteEqual equal) throws SQLException {
@@ -226,7 +284,7 @@ final class TargetTable {
   }
 
   /** Gives the writes that found no row. */
-  private List<RowWrite.Upsert> update(BitSet changed, List<RowWrite.Upsert> writes)
+  private List<RowWrite.Upsert> update(BitSet changed, List<RowWrite.Upsert> writes, Manner manner)
       throws SQLException {
     int[] others =
         changed.stream()
@@ -235,25 +293,15 @@ final class TargetTable {
     // A row with another identity is not met, so it conflicts with its insert, and is replaced.
     int[] identities = Arrays.stream(others).filter(this::isIdentity).toArray();
     int[] set = Arrays.stream(others).filter(i -> !isIdentity(i)).toArray();
-    List<@Nullable Object[]> rows = new ArrayList<>();
+    int[] all = Ints.concat(set, key, identities);
+    List<@Nullable Object[]> rows = new ArrayList<>(writes.size());
     for (RowWrite.Upsert write : writes) {
-      rows.add(
-          ObjectArrays.concat(
-              withKey(parameters(write.values(), set), write.values()),
-              parameters(write.values(), identities).toArray(),
-              Object.class));
+      rows.add(parameters(write.values(), all).toArray());
     }
-    String where =
-        whereKey()
-            + Arrays.stream(identities)
-                .mapToObj(i -> " AND " + quote(i) + " = ?")
-                .collect(joining());
-    String assignments = Arrays.stream(set).mapToObj(i -> quote(i) + " = ?").collect(joining(", "));
     int[] counts =
-        set.length == 0
-            ? count(where, rows)
-            : connection.batch(
-                "UPDATE " + name + " SET " + assignments + keepingTimestamps(set) + where, rows);
+        set.length > 0 && goesInBulk(manner, rows)
+            ? inBulk().update(set, Ints.concat(key, identities), rows)
+            : updateEach(set, identities, withTextKeysTwice(set.length, rows));
     List<RowWrite.Upsert> unmet = new ArrayList<>();
     for (int i = 0; i < counts.length; i++) {
       if (counts[i] == 0) {
@@ -263,6 +311,20 @@ final class TargetTable {
       }
     }
     return unmet;
+  }
+
+  private int[] updateEach(int[] set, int[] identities, List<@Nullable Object[]> rows)
+      throws SQLException {
+    String where =
+        whereKey()
+            + Arrays.stream(identities)
+                .mapToObj(i -> " AND " + quote(i) + " = ?")
+                .collect(joining());
+    String assignments = Arrays.stream(set).mapToObj(i -> quote(i) + " = ?").collect(joining(", "));
+    return set.length == 0
+        ? count(where, rows)
+        : connection.batch(
+            "UPDATE " + name + " SET " + assignments + keepingTimestamps(set) + where, rows);
   }
 
   private boolean isIdentity(int column) {
@@ -302,14 +364,21 @@ final class TargetTable {
   }
 
   void insert(List<RowWrite.Upsert> writes) throws SQLException {
-    int[] all =
-        IntStream.range(0, columns.size()).filter(i -> columns.get(i).isWritable()).toArray();
+    insert(writes, Manner.ROW_BY_ROW);
+  }
+
+  private void insert(List<RowWrite.Upsert> writes, Manner manner) throws SQLException {
+    int[] all = writableColumns();
     List<@Nullable Object[]> rows = new ArrayList<>(writes.size());
     for (RowWrite.Upsert write : writes) {
       rows.add(parameters(write.values(), all).toArray());
     }
-    connection.batch(
-        insertInto(Arrays.stream(all).mapToObj(i -> columns.get(i).name()).toList()), rows);
+    if (goesInBulk(manner, rows)) {
+      inBulk().copy(rows);
+    } else {
+      connection.batch(
+          insertInto(Arrays.stream(all).mapToObj(i -> columns.get(i).name()).toList()), rows);
+    }
     for (RowWrite.Upsert write : writes) {
       if (!write.missing().isEmpty()) {
         write.missing().stream().forEach(this::reportMissing);
@@ -425,8 +494,15 @@ final class TargetTable {
         "UPDATE " + tables + " SET " + assignments + keepingTimestamps(set) + whereKey(), keys);
   }
 
+  /** How many values it has left NULL for lack of them, since the last call. */
+  long takeMissingValues() {
+    long count = missingValues;
+    missingValues = 0;
+    return count;
+  }
+
   private void reportMissing(int column) {
-    Metrics.counter(JdbcChanges.class, "missingValues").inc();
+    missingValues++;
     if (warnedOf.add(fields.get(column).name())) {
       LOG.warn(
           "table {}: some changes lack the value of column '{}', which is NULL until an earlier"
@@ -455,6 +531,21 @@ final class TargetTable {
           Collections.nCopies(columns.get(i).holdsText() ? 2 : 1, parameter(values.get(i), i)));
     }
     return start.toArray();
+  }
+
+  /** The rows, whose key starts at this place, as {@link #whereKey} takes them. */
+  private List<@Nullable Object[]> withTextKeysTwice(int start, List<@Nullable Object[]> rows) {
+    return Lists.transform(
+        rows,
+        row -> {
+          List<@Nullable Object> all = new ArrayList<>(Arrays.asList(row));
+          for (int i = key.length - 1; i >= 0; i--) {
+            if (columns.get(key[i]).holdsText()) {
+              all.add(start + i, row[start + i]);
+            }
+          }
+          return all.toArray();
+        });
   }
 
   List<@Nullable Object> parameters(List<@Nullable Object> values, int[] chosen) {

@@ -1,6 +1,9 @@
 package dev.beamcdc.io.jdbc;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.beamcdc.beam.connector.OutageException;
 import dev.beamcdc.beam.verify.SinkTable;
 import dev.beamcdc.beam.verify.TablePlan;
@@ -11,12 +14,17 @@ import dev.beamcdc.change.ChangeException;
 import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerAudit;
 import dev.beamcdc.change.ledger.LedgerEntry;
+import dev.beamcdc.change.ledger.LedgerTable;
+import dev.beamcdc.change.ledger.Pack;
+import dev.beamcdc.change.merge.RowKey;
 import dev.beamcdc.error.ErrorCode;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
@@ -145,19 +153,30 @@ final class VerifiedTable implements SinkTable {
     List<Optional<EntryName>> names =
         keys.stream().map(key -> rows.valuesOfKey(key).map(state.audit()::nameOf)).toList();
     List<EntryName> known = names.stream().flatMap(Optional::stream).toList();
-    Map<EntryName, byte[]> entries;
+    Set<RowKey> wanted = known.stream().map(EntryName::key).collect(toSet());
+    List<Pack> packs;
+    Map<EntryName, byte[]> stored;
     do {
-      entries = transact(() -> ledger.read(known));
+      // Packs first, since they turn into entries.
+      packs = transact(() -> ledger.packs.holding(state.audit().table(), wanted));
+      stored = transact(() -> ledger.read(known));
     } while (!refresh());
-    List<Version> versions = new ArrayList<>();
-    for (Optional<EntryName> name : names) {
-      LedgerEntry entry =
-          name.map(entries::get)
-              .map(bytes -> LedgerEntry.decode(state.audit().table(), bytes))
-              .orElse(null);
-      versions.add(state.versionOf(entry));
+    LedgerTable table = state.audit().table();
+    Map<EntryName, LedgerEntry> entries =
+        new HashMap<>(Maps.transformValues(stored, bytes -> LedgerEntry.decode(table, bytes)));
+    for (Pack pack : packs) {
+      pack.entries(wanted::contains)
+          .forEach(
+              (name, packed) -> {
+                LedgerEntry entry = entries.putIfAbsent(name, packed);
+                if (entry != null) {
+                  entry.addPacked(packed);
+                }
+              });
     }
-    return versions;
+    return names.stream()
+        .map(name -> state.versionOf(name.map(entries::get).orElse(null)))
+        .toList();
   }
 
   @Override

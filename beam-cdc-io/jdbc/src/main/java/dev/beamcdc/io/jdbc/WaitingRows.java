@@ -64,6 +64,7 @@ final class WaitingRows {
   private final TargetTable target;
   private final TableConstraints constraints;
   private final long now;
+  private boolean expectsRows;
 
   WaitingRows(
       TargetConnection connection,
@@ -78,6 +79,12 @@ final class WaitingRows {
     this.table = table;
     this.target = target;
     this.now = now;
+  }
+
+  /** Says that keys which are new to the ledger are likely to have rows, as packed ones do. */
+  WaitingRows expectingRows(boolean expects) {
+    expectsRows = expects;
+    return this;
   }
 
   /**
@@ -129,17 +136,18 @@ final class WaitingRows {
     if (writes.isEmpty()) {
       return;
     }
+    var manner = new TargetTable.Manner(constraints.takesBulk(), expectsRows);
     SqlError error =
         connection
             .tryTo(
                 needsEqualRows
-                    ? () -> target.write(writes)
-                    : () -> target.writeIgnoringMissingRows(writes))
+                    ? () -> target.write(writes, manner)
+                    : () -> target.writeIgnoringMissingRows(writes, manner))
             .orElse(null);
     if (error == null) {
       return;
     }
-    if (error.code() == ErrorCode.DUPLICATE_KEY && target.startUpdatingFirst()) {
+    if (error.code() == ErrorCode.DUPLICATE_KEY && !expectsRows && target.startUpdatingFirst()) {
       writeOrSplit(entries, needsEqualRows, refused);
     } else if (entries.stream().noneMatch(it -> mayBeTemporary(error, it.getValue()))) {
       throw new TransactionException(error);

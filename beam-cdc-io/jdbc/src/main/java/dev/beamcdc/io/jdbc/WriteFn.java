@@ -6,12 +6,12 @@ import dev.beamcdc.beam.BadEvents;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.change.TableId;
-import dev.beamcdc.types.ValueSize;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
@@ -19,14 +19,12 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers changes into transactions. All are committed before the bundle ends, which is when a
+ * Hands changes to a {@link GroupCommit}. All are committed before the bundle ends, which is when a
  * runner counts them as done. The ledger orders them, so they need no shuffle. In a job that ends,
  * it outputs the names of its tables.
  */
 final class WriteFn extends DoFn<ChangeBatch, List<String>> {
   private static final long serialVersionUID = 1;
-  private static final int ROWS_PER_FLUSH = 4096;
-  private static final long BYTES_PER_FLUSH = 16 * 1024 * 1024;
 
   private final Endpoint endpoint;
   private final SinkSettings settings;
@@ -34,17 +32,23 @@ final class WriteFn extends DoFn<ChangeBatch, List<String>> {
   private final boolean bounded;
 
   private transient @Nullable Bundle bundle;
-  private transient @Nullable DatabaseWriter writer;
+  private transient @Nullable Writing writing;
 
   private static final class Bundle {
-    final List<ChangeBatch> batches = new ArrayList<>();
     final Set<TableId> tables = new HashSet<>();
-    int rows;
-    long bytes;
-
     // Bad records leave their windows on the way to the handler, so any element's will do.
     org.joda.time.Instant timestamp = BoundedWindow.TIMESTAMP_MIN_VALUE;
     BoundedWindow window = GlobalWindow.INSTANCE;
+  }
+
+  private record Writing(DatabaseWriter writer, GroupCommit commits, Queue<DeadLetter> rejected) {
+    /** Passes on what only the runner's thread may. */
+    void report(Consumer<DeadLetter> handler) {
+      writer.counts.moveToMetrics();
+      for (DeadLetter letter = rejected.poll(); letter != null; letter = rejected.poll()) {
+        handler.accept(letter);
+      }
+    }
   }
 
   WriteFn(Endpoint endpoint, SinkSettings settings, BadEvents badEvents, boolean bounded) {
@@ -56,10 +60,15 @@ final class WriteFn extends DoFn<ChangeBatch, List<String>> {
 
   @Setup
   public void open() {
-    writer =
+    DatabaseWriter writer =
         bounded
             ? new DatabaseWriter(endpoint, settings, InstantSource.system())
             : DatabaseWriter.forStream(endpoint, settings, InstantSource.system());
+    Queue<DeadLetter> rejected = new ConcurrentLinkedQueue<>();
+    Consumer<DeadLetter> handler = badEvents.failsJob() ? badEvents::toRecord : rejected::add;
+    writing =
+        new Writing(
+            writer, new GroupCommit(!bounded, group -> writer.write(group, handler)), rejected);
   }
 
   @StartBundle
@@ -68,53 +77,32 @@ final class WriteFn extends DoFn<ChangeBatch, List<String>> {
   }
 
   @ProcessElement
-  public void gather(ProcessContext context, BoundedWindow window) {
-    Bundle gathered = requireNonNull(bundle);
+  public void write(ProcessContext context, BoundedWindow window) {
+    Bundle current = requireNonNull(bundle);
     ChangeBatch batch = context.element();
-    if (bounded && gathered.tables.add(batch.table())) {
+    if (bounded && current.tables.add(batch.table())) {
       context.output(batch.table().parts());
     }
-    gathered.batches.add(batch);
-    gathered.rows += batch.size();
-    gathered.bytes += bytesOf(batch);
-    gathered.timestamp = context.timestamp();
-    gathered.window = window;
-    if (gathered.rows >= ROWS_PER_FLUSH || gathered.bytes >= BYTES_PER_FLUSH) {
-      flush(letter -> badEvents.report(letter, context));
-    }
+    current.timestamp = context.timestamp();
+    current.window = window;
+    requireNonNull(writing).commits().add(batch);
+    writing.report(letter -> badEvents.report(letter, context));
   }
 
   @FinishBundle
   public void finish(FinishBundleContext context) {
     Bundle last = requireNonNull(bundle);
-    flush(
+    requireNonNull(writing).commits().flush();
+    writing.report(
         letter ->
             context.output(BadEvents.TAG, badEvents.toRecord(letter), last.timestamp, last.window));
   }
 
-  private void flush(Consumer<DeadLetter> rejected) {
-    requireNonNull(writer).write(requireNonNull(bundle).batches, rejected);
-    bundle = new Bundle();
-  }
-
-  private static long bytesOf(ChangeBatch batch) {
-    long bytes = (long) Long.BYTES * batch.size() * batch.schema().columns().size();
-    for (int i = 0; i < batch.schema().columns().size(); i++) {
-      if (ValueSize.varies(batch.schema().columns().get(i).type().kind())) {
-        for (int row = 0; row < batch.size(); row++) {
-          bytes += batch.hasBefore(row) ? ValueSize.of(batch.before().column(i).get(row)) : 0;
-          bytes +=
-              batch.operation(row).hasAfter() ? ValueSize.of(batch.after().column(i).get(row)) : 0;
-        }
-      }
-    }
-    return bytes;
-  }
-
   @Teardown
   public void close() {
-    if (writer != null) {
-      writer.close();
+    if (writing != null) {
+      writing.commits().close();
+      writing.writer().close();
     }
   }
 }

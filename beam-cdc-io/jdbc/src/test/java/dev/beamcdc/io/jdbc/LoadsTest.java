@@ -434,9 +434,12 @@ class LoadsTest {
     sink.write(start(2, NOTES), read(2, NOTES, numbered(0, 1, "new")));
     try (var connection = new TargetConnection(sink.endpoint(), Duration.ofSeconds(5))) {
       var stopped = new TableWriter(connection, T, sink.settings, () -> sink.now);
-      stopped.write(List.of(end(2, NOTES)), sink.letters::add);
+      stopped.write(List.of(end(2, NOTES)), sink.letters::add, new WriteCounts());
       stopped.sweep();
-      stopped.write(List.of(logged(3, 1, NOTES, null, List.of(1, "later"))), sink.letters::add);
+      stopped.write(
+          List.of(logged(3, 1, NOTES, null, List.of(1, "later"))),
+          sink.letters::add,
+          new WriteCounts());
       assertTrue(stopped.isSweeping());
     }
 

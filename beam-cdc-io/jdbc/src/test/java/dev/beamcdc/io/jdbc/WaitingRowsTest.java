@@ -127,8 +127,9 @@ class WaitingRowsTest {
       assertEquals(
           "[" + (sizes[load] - 1) + "|" + (load * 1000 + 1) + "]",
           sink.show("SELECT COUNT(*), MIN(id) FROM t"));
-      // One for each row, and one for the delete.
-      assertEquals("[" + sizes[load] + "]", sink.show("SELECT COUNT(*) FROM beam_cdc_keys"));
+      // One for each row or for their pack, and one for the delete.
+      int records = load == 0 && target == Target.POSTGRES ? 2 : sizes[load];
+      assertEquals("[" + records + "]", sink.show("SELECT COUNT(*) FROM beam_cdc_keys"));
     }
     assertEquals(List.of(), sink.causes());
   }
@@ -154,7 +155,8 @@ class WaitingRowsTest {
       sink.write(ChangeBatch.endOfLoad(T, schema, start, 0));
 
       assertEquals(
-          "[%1$s|%1$s]".formatted(sizes[load]),
+          "[%s|%s]"
+              .formatted(sizes[load], load == 0 && target == Target.POSTGRES ? 1 : sizes[load]),
           sink.show("SELECT (SELECT COUNT(*) FROM t), COUNT(*) FROM beam_cdc_keys"));
     }
   }

@@ -1,0 +1,190 @@
+package dev.beamcdc.io.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.beamcdc.types.ValueSize;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+/**
+ * Writes many rows of a {@link TableConstraints#takesBulk plain table} with one statement. Values
+ * are a {@link Dialect#parameter dialect's parameters}, and columns are a {@link TargetTable}'s.
+ */
+final class PostgresBulk {
+  /** A statement's rows share one limit of size, so large values go row by row. */
+  private static final int LONGEST_VALUE = 1 << 20;
+
+  /** The planner takes many keys for a reason to read the whole table, which it never is. */
+  private static final String BY_INDEX =
+      "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;"
+          + " SET LOCAL plan_cache_mode = force_custom_plan";
+
+  /** A cast to a domain or to a length cuts values, which an assignment would refuse. */
+  private static final String BASE_TYPES =
+      """
+      WITH RECURSIVE types AS (
+        SELECT attname, atttypid AS type FROM pg_attribute
+        WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped
+        UNION ALL SELECT attname, typbasetype FROM types JOIN pg_type t ON t.oid = type
+        WHERE typtype = 'd')
+      SELECT attname, format_type(type, -1) FROM types JOIN pg_type t ON t.oid = type
+      WHERE typtype <> 'd'
+      """;
+
+  private final TargetConnection connection;
+  private final String table;
+  private final List<TargetColumn> columns;
+  private final Map<String, String> baseTypes = new HashMap<>();
+
+  PostgresBulk(TargetConnection connection, String table, List<TargetColumn> columns)
+      throws SQLException {
+    this.connection = connection;
+    this.table = table;
+    this.columns = columns;
+    connection.forEach(BASE_TYPES, this::noteType, table);
+  }
+
+  private boolean noteType(ResultSet row) throws SQLException {
+    return baseTypes.put(row.getString(1), row.getString(2)) == null;
+  }
+
+  static boolean takes(List<@Nullable Object[]> rows) {
+    for (@Nullable Object[] row : rows) {
+      for (Object value : row) {
+        if (ValueSize.of(value) > LONGEST_VALUE) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Inserts rows that have a value for each writable column. */
+  void copy(List<@Nullable Object[]> rows) throws SQLException {
+    StringBuilder lines = new StringBuilder();
+    for (@Nullable Object[] row : rows) {
+      for (int i = 0; i < row.length; i++) {
+        String text = textOf(row[i]);
+        lines.append(text == null ? "\\N" : escaped(text)).append(i + 1 < row.length ? '\t' : '\n');
+      }
+    }
+    copy("text", lines.toString().getBytes(UTF_8));
+  }
+
+  private static String escaped(String text) {
+    return text.replace("\\", "\\\\")
+        .replace("\t", "\\t")
+        .replace("\n", "\\n")
+        .replace("\r", "\\r");
+  }
+
+  /** Inserts what {@link BinaryCopy} gave. */
+  void copyBinary(byte[] rows) throws SQLException {
+    copy("binary", rows);
+  }
+
+  private void copy(String format, byte[] rows) throws SQLException {
+    String names =
+        columns.stream().filter(TargetColumn::isWritable).map(this::quote).collect(joining(", "));
+    String sql = "COPY %s (%s) FROM STDIN (FORMAT %s)".formatted(table, names, format);
+    connection.run(
+        jdbc -> {
+          try {
+            jdbc.unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyIn(sql, new ByteArrayInputStream(rows));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  /**
+   * Sets some columns of the rows that have given values in others.
+   *
+   * @param rows the values of the columns to set, then of those to compare
+   * @return how many rows each one met
+   */
+  int[] update(int[] set, int[] compared, List<@Nullable Object[]> rows) throws SQLException {
+    String assignments =
+        IntStream.range(0, set.length)
+            .mapToObj(i -> quote(columns.get(set[i])) + " = " + given(i, set[i]))
+            .collect(joining(", "));
+    int[] counts = new int[rows.size()];
+    connection.execute(BY_INDEX);
+    connection.forEach(
+        "UPDATE %s AS target SET %s FROM %s RETURNING given.place"
+            .formatted(table, assignments, matching(set.length, compared)),
+        row -> counts[row.getInt(1) - 1]++,
+        arraysOf(rows));
+    return counts;
+  }
+
+  /** Deletes the rows that have these values in these columns. */
+  void delete(int[] compared, List<@Nullable Object[]> rows) throws SQLException {
+    connection.execute(BY_INDEX);
+    connection.update(
+        "DELETE FROM %s AS target USING %s".formatted(table, matching(0, compared)),
+        arraysOf(rows));
+  }
+
+  /** The given rows, and the condition on those of their values that follow the first few. */
+  private String matching(int first, int[] compared) {
+    int width = first + compared.length;
+    StringJoiner condition = new StringJoiner(" AND ");
+    for (int i = first; i < width; i++) {
+      TargetColumn column = columns.get(compared[i - first]);
+      condition.add("target." + quote(column) + " = " + given(i, compared[i - first]));
+      if (column.holdsText()) {
+        condition.add("concat(target." + quote(column) + ") COLLATE \"C\" = given.c" + i);
+      }
+    }
+    return "unnest(%s) WITH ORDINALITY AS given(%s, place) WHERE %s"
+        .formatted(
+            String.join(", ", Collections.nCopies(width, "?::text[]")),
+            IntStream.range(0, width).mapToObj(i -> "c" + i).collect(joining(", ")),
+            condition);
+  }
+
+  private String given(int place, int column) {
+    String type = baseTypes.get(columns.get(column).name());
+    if (type == null) {
+      throw new TransactionException(SqlError.ALTERED);
+    }
+    return "given.c" + place + "::" + type;
+  }
+
+  private static Object[] arraysOf(List<@Nullable Object[]> rows) {
+    @Nullable String[][] arrays = new String[rows.get(0).length][rows.size()];
+    for (int row = 0; row < rows.size(); row++) {
+      for (int i = 0; i < arrays.length; i++) {
+        arrays[i][row] = textOf(rows.get(row)[i]);
+      }
+    }
+    return Arrays.copyOf(arrays, arrays.length, Object[].class);
+  }
+
+  private static @Nullable String textOf(@Nullable Object parameter) {
+    return parameter instanceof byte[] bytes
+        ? "\\x" + HexFormat.of().formatHex(bytes)
+        : (String) parameter;
+  }
+
+  private String quote(TargetColumn column) {
+    return connection.dialect.quote(column.name());
+  }
+}
