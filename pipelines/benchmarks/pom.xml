@@ -43,6 +43,24 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.beamcdc</groupId>
+      <artifactId>beam-cdc-io-avro</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- For its stand-in of a schema registry. -->
+    <dependency>
+      <groupId>dev.beamcdc</groupId>
+      <artifactId>beam-cdc-test-databases</artifactId>
+      <scope>compile</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -1,10 +1,12 @@
 package dev.beamcdc.benchmarks;
 
+import dev.beamcdc.benchmarks.job.FormatCost;
 import dev.beamcdc.benchmarks.job.Latency;
 import dev.beamcdc.benchmarks.job.LogReaders;
 import dev.beamcdc.benchmarks.job.Pipelines;
 import dev.beamcdc.benchmarks.job.Replication;
 import dev.beamcdc.benchmarks.job.Scale;
+import dev.beamcdc.benchmarks.job.SelectCost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +29,8 @@ import picocli.CommandLine.ScopeType;
       PythonCost.class,
       MaskingCost.class,
       Pipelines.class,
+      SelectCost.class,
+      FormatCost.class,
       Scale.class,
       Latency.class,
       LogReaders.class,
@@ -96,6 +100,8 @@ public final class Bench implements Callable<Integer> {
   @Command(name = "all", description = "Runs every benchmark at its default size.")
   int all(@Mixin Page results) throws IOException, InterruptedException, RunnerException {
     var pipelines = new Pipelines();
+    var select = new SelectCost();
+    var formats = new FormatCost();
     var scale = new Scale();
     var replication = new Replication();
     var latency = new Latency();
@@ -108,6 +114,8 @@ public final class Bench implements Callable<Integer> {
     python.page = results;
     masking.page = results;
     pipelines.page = results;
+    select.page = results;
+    formats.page = results;
     scale.page = results;
     replication.page = results;
     latency.page = results;
@@ -117,6 +125,8 @@ public final class Bench implements Callable<Integer> {
     python.call();
     masking.call();
     pipelines.call();
+    select.call();
+    formats.call();
     replication.call();
     latency.call();
     logReaders.call();

@@ -7,15 +7,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Times passes by the calling thread's CPU time, for about {@code period} each. */
-record CpuTimer(Duration period) {
+public record CpuTimer(Duration period) {
   private static final int LEAST_ROUNDS = 3;
 
-  void warmUp(List<Runnable> passes) {
+  public void warmUp(List<Runnable> passes) {
     var unused = medians(passes);
   }
 
   /** The median nanoseconds of each pass. They take turns, so that load affects all alike. */
-  double[] medians(List<Runnable> passes) {
+  public double[] medians(List<Runnable> passes) {
     List<List<Long>> times = new ArrayList<>();
     passes.forEach(pass -> times.add(new ArrayList<>()));
     long end = now() + period.toNanos() * passes.size();

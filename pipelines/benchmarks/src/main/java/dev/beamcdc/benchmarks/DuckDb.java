@@ -6,6 +6,7 @@ import dev.beamcdc.types.Field;
 import dev.beamcdc.types.Kind;
 import java.sql.Array;
 import java.sql.Blob;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,17 +24,13 @@ import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB with a table in memory. It has one thread, so its work is on the calling thread. */
-final class DuckDb implements AutoCloseable {
+public final class DuckDb implements AutoCloseable {
   private static final int MORE_COPIES = 8;
 
   private final DuckDBConnection connection;
 
   DuckDb(Table table) throws SQLException {
-    var settings = new Properties();
-    settings.setProperty("threads", "1");
-    settings.setProperty("autoinstall_known_extensions", "false");
-    settings.setProperty("autoload_known_extensions", "false");
-    connection = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:", settings);
+    connection = (DuckDBConnection) connect();
     execute("SET TimeZone = 'UTC'");
     execute("CREATE TABLE texts " + columns(table, column -> "VARCHAR"));
     try (DuckDBAppender appender = connection.createAppender("main", "texts")) {
@@ -55,6 +52,15 @@ final class DuckDb implements AutoCloseable {
     for (int i = 0; i < MORE_COPIES; i++) {
       execute("INSERT INTO repeated FROM once");
     }
+  }
+
+  /** A new database with one thread, which downloads nothing. */
+  public static Connection connect() throws SQLException {
+    var settings = new Properties();
+    settings.setProperty("threads", "1");
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    return DriverManager.getConnection("jdbc:duckdb:", settings);
   }
 
   List<List<@Nullable Object>> results(RulePair rule) throws SQLException {

@@ -11,12 +11,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Stands for a folder's changes, in any order: each one's table, time, operation and rows. */
 public record Digest(long changes, long hash) {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String PAYLOAD = "},\"payload\":";
+
+  /** DuckDB leaves them out of a fraction of a second. */
+  private static final Pattern ZEROS_AFTER_TIME =
+      Pattern.compile("0(?<=:\\d\\d\\.\\d{1,5}0)0*(?=\")");
 
   public static Digest of(Path folder) throws IOException {
     try (Stream<Path> files = Files.walk(folder)) {
@@ -37,6 +42,7 @@ public record Digest(long changes, long hash) {
             Stream.of("/source/table", "/source/ts_ms", "/op", "/before", "/after")
                 .map(path -> event.requiredAt(path).toString())
                 .collect(joining(" "));
+        change = ZEROS_AFTER_TIME.matcher(change).replaceAll("");
         digest =
             digest.plus(new Digest(1, Hashing.murmur3_128().hashString(change, UTF_8).asLong()));
       }
@@ -44,6 +50,11 @@ public record Digest(long changes, long hash) {
       throw new UncheckedIOException(e);
     }
     return digest;
+  }
+
+  /** The digest of so many copies of the changes. */
+  Digest times(int copies) {
+    return new Digest(changes * copies, hash * copies);
   }
 
   private Digest plus(Digest other) {

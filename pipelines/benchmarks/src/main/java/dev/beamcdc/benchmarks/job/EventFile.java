@@ -1,5 +1,6 @@
 package dev.beamcdc.benchmarks.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -58,11 +59,17 @@ public record EventFile(Path folder, boolean inline) {
     return folder.resolve("tables.sql");
   }
 
-  /** Makes the input as many times longer, with links that take no room on the disk. */
+  /** Makes the input so many times its file, with links that take no room on the disk. */
   void repeat(int times) throws IOException {
-    for (int copy = 1; copy < times; copy++) {
-      Files.createLink(part(copy), part(0));
+    for (int copy = 1; Files.deleteIfExists(part(copy)) || copy < times; copy++) {
+      if (copy < times) {
+        Files.createLink(part(copy), part(0));
+      }
     }
+  }
+
+  List<byte[]> lines() throws IOException {
+    return Files.readAllLines(part(0)).stream().map(line -> line.getBytes(UTF_8)).toList();
   }
 
   public void write(int events, int tables) throws IOException {
