@@ -2,9 +2,7 @@ package dev.beamcdc.types;
 
 import dev.beamcdc.annotation.Internal;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Fitting numbers to decimal types. */
@@ -21,18 +19,6 @@ public final class Decimals {
 
   private static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
-
-  /** For each power of ten, 2^(64 + its shift) divided by it and rounded up. */
-  private static final long[] RECIPROCALS =
-      IntStream.rangeClosed(0, LONG_DIGITS)
-          .mapToLong(
-              digits ->
-                  BigInteger.ONE
-                          .shiftLeft(64 + reciprocalShift(digits))
-                          .divide(BigInteger.TEN.pow(digits))
-                          .longValue()
-                      + 1)
-          .toArray();
 
   private Decimals() {}
 
@@ -70,25 +56,6 @@ public final class Decimals {
     if (!Double.isFinite(floatingPoint.doubleValue())) {
       throw new ValueException("NaN and infinity have no exact value");
     }
-  }
-
-  /** Drops the last 1 to 18 of at most 18 digits, with halves rounded away from zero. */
-  public static long roundOff(long value, int digits) {
-    long sign = value >> 63;
-    return cutOff(value + (((POWERS_OF_TEN[digits] >> 1) ^ sign) - sign), digits);
-  }
-
-  /**
-   * Drops the last 1 to 18 digits of a value between -2^62 and 2^62. It multiplies, which is faster
-   * than dividing by a variable.
-   */
-  public static long cutOff(long value, int digits) {
-    long high = Math.multiplyHigh(value, RECIPROCALS[digits]);
-    return (high >> reciprocalShift(digits)) - (value >> 63);
-  }
-
-  private static int reciprocalShift(int digits) {
-    return 62 - Long.numberOfLeadingZeros(POWERS_OF_TEN[digits]);
   }
 
   /**

@@ -33,6 +33,7 @@ public final class Vector {
   private final double[] doubles;
   private final @Nullable Object[] objects;
   private RowError @Nullable [] errors;
+  private @Nullable UnboxedDecimals unboxed;
 
   private Vector(DataType type, int capacity, int mask, Scratch scratch) {
     this.type = type;
@@ -53,6 +54,7 @@ public final class Vector {
     this.doubles = source.doubles;
     this.objects = source.objects;
     this.errors = source.errors;
+    this.unboxed = source.unboxed;
   }
 
   public static Vector allocate(DataType type, int capacity) {
@@ -155,7 +157,12 @@ public final class Vector {
 
   /** The value of a row that has one, in a vector of objects. */
   public Object getObject(int row) {
-    return requireNonNull(objects[row & mask]);
+    return requireNonNull(object(row & mask));
+  }
+
+  private @Nullable Object object(int index) {
+    Object value = objects[index];
+    return value == null && unboxed != null ? unboxed.get(index) : value;
   }
 
   /** The row's value as its {@link Kind#javaClass()}, or null if it has none. */
@@ -167,7 +174,7 @@ public final class Vector {
       case LONGS -> Storage.box(type, getLong(row));
       case DOUBLES ->
           type.kind() == Kind.FLOAT ? (Object) (float) getDouble(row) : (Object) getDouble(row);
-      case OBJECTS -> objects[row & mask];
+      case OBJECTS -> object(row & mask);
     };
   }
 
@@ -197,6 +204,15 @@ public final class Vector {
   public void setObject(int row, Object value) {
     objects[row] = value;
     states[row] = State.VALUE;
+  }
+
+  /**
+   * Gives a new vector of a wide DECIMAL the unscaled values of all its rows, and keeps the array.
+   * An object that is set for a row takes their place.
+   */
+  @Internal
+  public void setDigits(long[] digits) {
+    unboxed = new UnboxedDecimals(digits, type.scale());
   }
 
   public void setNull(int row) {
@@ -235,7 +251,7 @@ public final class Vector {
     switch (storage) {
       case LONGS -> longs[row] = source.longs[from];
       case DOUBLES -> doubles[row] = source.doubles[from];
-      case OBJECTS -> objects[row] = source.objects[from];
+      case OBJECTS -> objects[row] = source.object(from);
     }
     states[row] = source.states[from];
     if (states[row] == State.FAILED) {
@@ -256,7 +272,7 @@ public final class Vector {
     switch (storage) {
       case LONGS -> System.arraycopy(longs, 0, copy.longs, 0, size);
       case DOUBLES -> System.arraycopy(doubles, 0, copy.doubles, 0, size);
-      case OBJECTS -> System.arraycopy(objects, 0, copy.objects, 0, size);
+      case OBJECTS -> System.arraycopy(objects(), 0, copy.objects, 0, size);
     }
     copy.errors = errors == null ? null : Arrays.copyOf(errors, size);
     return copy;
@@ -288,6 +304,7 @@ public final class Vector {
       for (int i = 0; i < count; i++) {
         packed.objects[i] = objects[rows[i]];
       }
+      packed.unboxed = unboxed == null ? null : unboxed.gather(rows, count);
     }
     for (int i = 0; i < count; i++) {
       packed.states[i] = states[rows[i]];
@@ -319,7 +336,7 @@ public final class Vector {
     } else {
       for (int i = 0; i < count; i++) {
         states[rows[i]] = source.states[rows[i] & from];
-        objects[rows[i]] = source.objects[rows[i] & from];
+        objects[rows[i]] = source.object(rows[i] & from);
       }
     }
     copyErrors(source, selection);
@@ -368,6 +385,9 @@ public final class Vector {
   }
 
   public @Nullable Object[] objects() {
+    if (unboxed != null) {
+      unboxed.boxInto(objects);
+    }
     return objects;
   }
 }

@@ -76,12 +76,10 @@ enum Comparison {
     }
     int leftPlaces = common.scale() - a.type().scale();
     int rightPlaces = common.scale() - b.type().scale();
-    return left.with(
-            right,
-            (x, y) ->
-                Digits.signum(
-                    Digits.add(
-                        Digits.shift(x, leftPlaces), Digits.negate(Digits.shift(y, rightPlaces)))),
+    return left.withMorePlaces(leftPlaces)
+        .with(
+            right.withMorePlaces(rightPlaces),
+            (x, y) -> Digits.signum(Digits.subtract(x, y)),
             (x, y) -> BigDecimal.valueOf(x.compareTo(y)))
         .bind(call, DataType.decimal(1, 0), false, a, b);
   }

@@ -54,7 +54,10 @@ final class DecimalArithmetic {
           type.precision() >= DataType.MAX_DECIMAL_DIGITS
               || (operator == Arithmetic.DIVIDE
                   && !(b.constantValue() instanceof Number divisor && divisor.doubleValue() != 0));
-      return left.with(right, onDigits, exact).bind(call, type, mayFail, a, b);
+      boolean sum = operator == Arithmetic.ADD || operator == Arithmetic.SUBTRACT;
+      int places = sum ? Math.max(0, x.scale() - y.scale()) : 0;
+      return left.with(right.withMorePlaces(places), onDigits, exact)
+          .bind(call, type, mayFail, a, b);
     }
     return call.apply(
         ScalarKernel.ofValues((Number p, Number q) -> exact.apply(Decimals.of(p), Decimals.of(q))),
@@ -63,15 +66,13 @@ final class DecimalArithmetic {
         b);
   }
 
-  /** For operands with the scales {@code x} and {@code y}. */
+  /** For operands with the scales {@code x} and {@code y}. The second of a sum has the larger. */
   private static @Nullable BinaryOperator<long[]> onDigits(
       Arithmetic operator, int x, int y, int scale) {
     int common = Math.max(x, y);
-    BinaryOperator<long[]> add =
-        (a, b) -> shift(Digits.add(shift(a, common - x), shift(b, common - y)), scale - common);
     return switch (operator) {
-      case ADD -> add;
-      case SUBTRACT -> (a, b) -> add.apply(a, Digits.negate(b));
+      case ADD -> (a, b) -> shift(Digits.add(shift(a, common - x), b), scale - common);
+      case SUBTRACT -> (a, b) -> shift(Digits.subtract(shift(a, common - x), b), scale - common);
       case MULTIPLY -> (a, b) -> shift(Digits.multiply(a, b), scale - x - y);
       case DIVIDE -> scale + y < x ? null : (a, b) -> Digits.divide(shift(a, scale + y - x), b);
       case REMAINDER -> null;

@@ -15,6 +15,7 @@ import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Decimals;
 import dev.beamcdc.types.Integers;
 import dev.beamcdc.types.Kind;
+import dev.beamcdc.types.PowerOfTen;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
@@ -118,10 +119,11 @@ final class RoundingFunctions {
     if (type.kind().isInteger() && places < 0) {
       int bits = Integers.bits(type.kind());
       long limit = Decimals.powerOfTen(Decimals.LONG_DIGITS);
+      PowerOfTen dropped = PowerOfTen.of(-places);
       return ScalarKernel.ofLong(
           value ->
               value < limit && value > -limit
-                  ? Integers.fit(Decimals.roundOff(value, -places) * unit, bits)
+                  ? Integers.fit(dropped.roundOff(value) * unit, bits)
                   : (Long) rounded(value, places, type));
     }
     return null;

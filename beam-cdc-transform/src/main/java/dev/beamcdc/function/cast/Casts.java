@@ -11,6 +11,7 @@ import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Decimals;
 import dev.beamcdc.types.Integers;
 import dev.beamcdc.types.Kind;
+import dev.beamcdc.types.PowerOfTen;
 import dev.beamcdc.vector.Storage;
 import java.math.BigDecimal;
 import java.util.function.LongToDoubleFunction;
@@ -103,8 +104,8 @@ public final class Casts {
   private static ScalarKernel rescale(DataType from, DataType to) {
     long bound = Decimals.powerOfTen(to.precision());
     if (to.scale() < from.scale()) {
-      int dropped = from.scale() - to.scale();
-      return ScalarKernel.ofLong(value -> below(bound, Decimals.roundOff(value, dropped), to));
+      PowerOfTen dropped = PowerOfTen.of(from.scale() - to.scale());
+      return ScalarKernel.ofLong(value -> below(bound, dropped.roundOff(value), to));
     }
     long factor = Decimals.powerOfTen(to.scale() - from.scale());
     long boundBefore = bound / factor;

@@ -6,6 +6,7 @@ import dev.beamcdc.types.Decimals;
 import dev.beamcdc.types.Integers;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Limits;
+import dev.beamcdc.types.PowerOfTen;
 import dev.beamcdc.types.Utf8;
 import dev.beamcdc.types.ValueText;
 import dev.beamcdc.vector.Storage;
@@ -131,7 +132,7 @@ final class NumberCasts {
     long number = read >> PLACES_BITS;
     int missing = scale - places(read);
     if (missing < 0) {
-      number = Decimals.roundOff(number, -missing);
+      number = PowerOfTen.of(-missing).roundOff(number);
       missing = 0;
     }
     return Math.abs(number) < Decimals.powerOfTen(precision - missing)
@@ -199,7 +200,7 @@ final class NumberCasts {
 
   private static String text(long digits, int scale) {
     if (scale == 0) {
-      return Long.toString(digits);
+      return digits == (int) digits ? Integer.toString((int) digits) : Long.toString(digits);
     }
     // There is room for a sign, a zero and a point.
     byte[] text = new byte[Decimals.LONG_DIGITS + 3];

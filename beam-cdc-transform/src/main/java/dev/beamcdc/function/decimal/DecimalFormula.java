@@ -80,14 +80,21 @@ public final class DecimalFormula implements FusedKernel {
         operations + 1, false, digitsOfRows.andThen(onDigits), valueAtRow.andThen(exact));
   }
 
+  /** The same number with more decimal places. */
+  public DecimalFormula withMorePlaces(int places) {
+    return places == 0 ? this : then(digits -> Digits.shift(digits, places), value -> value);
+  }
+
+  /** {@code onDigits} must not change its second array, which may be an input's own. */
   public DecimalFormula with(
       DecimalFormula other, BinaryOperator<long[]> onDigits, BinaryOperator<BigDecimal> exact) {
+    BiFunction<Iterator<Vector>, Integer, long[]> second =
+        other.operations == 0 ? (vectors, size) -> view(vectors.next(), size) : other.digitsOfRows;
     return new DecimalFormula(
         operations + other.operations + 1,
         false,
         (vectors, size) ->
-            onDigits.apply(
-                digitsOfRows.apply(vectors, size), other.digitsOfRows.apply(vectors, size)),
+            onDigits.apply(digitsOfRows.apply(vectors, size), second.apply(vectors, size)),
         (vectors, row) ->
             exact.apply(valueAtRow.apply(vectors, row), other.valueAtRow.apply(vectors, row)));
   }
@@ -118,21 +125,19 @@ public final class DecimalFormula implements FusedKernel {
     long[] digits = digitsOfRows.apply(vectors.iterator(), call.selectedRows().batchSize());
     boolean narrow = result.storage() == Storage.LONGS;
     long most = narrow ? Decimals.powerOfTen(result.type().precision()) - 1 : Long.MAX_VALUE;
-    if (narrow && Digits.allWithin(digits, most)) {
+    if (narrow) {
       System.arraycopy(digits, 0, result.longs(), 0, digits.length);
+    } else {
+      result.setDigits(digits);
+    }
+    if (Digits.allWithin(digits, most)) {
       return;
     }
-    Selection selection = call.rows();
-    int scale = result.type().scale();
-    int[] rows = selection.rows();
-    for (int i = 0; i < selection.count(); i++) {
-      int row = rows[i];
+    Selection rows = call.rows();
+    for (int i = 0; i < rows.count(); i++) {
+      int row = rows.row(i);
       if (digits[row] > most || digits[row] < -most) {
         computeExactly(call, vectors, row);
-      } else if (narrow) {
-        result.longs()[row] = digits[row];
-      } else {
-        result.objects()[row] = BigDecimal.valueOf(digits[row], scale);
       }
     }
   }
@@ -143,6 +148,10 @@ public final class DecimalFormula implements FusedKernel {
     } catch (ValueException e) {
       call.fail(row, e);
     }
+  }
+
+  private static long[] view(Vector vector, int size) {
+    return vector.isConstant() ? copy(vector, size) : vector.longs();
   }
 
   private static long[] copy(Vector vector, int size) {

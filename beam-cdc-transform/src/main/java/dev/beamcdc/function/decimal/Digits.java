@@ -1,6 +1,7 @@
 package dev.beamcdc.function.decimal;
 
 import dev.beamcdc.types.Decimals;
+import dev.beamcdc.types.PowerOfTen;
 import java.math.RoundingMode;
 import java.util.Arrays;
 
@@ -20,6 +21,17 @@ public final class Digits {
       long y = b[i];
       long sum = x + y;
       a[i] = x == UNKNOWN || y == UNKNOWN || ((x ^ sum) & (y ^ sum)) < 0 ? UNKNOWN : sum;
+    }
+    return a;
+  }
+
+  public static long[] subtract(long[] a, long[] b) {
+    for (int i = 0; i < a.length; i++) {
+      long x = a[i];
+      long y = b[i];
+      long difference = x - y;
+      a[i] =
+          x == UNKNOWN || y == UNKNOWN || ((x ^ y) & (x ^ difference)) < 0 ? UNKNOWN : difference;
     }
     return a;
   }
@@ -86,12 +98,11 @@ public final class Digits {
       long up = mode == RoundingMode.HALF_UP ? unit / 2 : mode == RoundingMode.FLOOR ? 0 : unit - 1;
       long down = mode == RoundingMode.HALF_UP ? up : unit - 1 - up;
       long limit = (1L << 62) - unit;
+      PowerOfTen divisor = PowerOfTen.of(-places);
       for (int i = 0; i < a.length; i++) {
         long x = a[i];
         a[i] =
-            x > limit || x < -limit
-                ? UNKNOWN
-                : Decimals.cutOff(x + up - ((up + down) & (x >> 63)), -places);
+            x > limit || x < -limit ? UNKNOWN : divisor.cutOff(x + up - ((up + down) & (x >> 63)));
       }
     }
     return a;

@@ -151,7 +151,7 @@ final class RowHandles {
 
     static @Nullable Object readObject(int index, Invocation call, int row) {
       Vector argument = call.argument(index);
-      return argument.states()[row] == State.VALUE ? argument.objects()[row] : null;
+      return argument.states()[row] == State.VALUE ? argument.getObject(row) : null;
     }
 
     static @Nullable Object readBoxed(int index, Invocation call, int row) {
