@@ -43,6 +43,10 @@ final class CharacterSet {
     return fits ? new CharacterSet(spelling) : null;
   }
 
+  boolean overlaps(CharacterSet other) {
+    return IntStream.range(0, table.length).anyMatch(unit -> table[unit] && other.table[unit]);
+  }
+
   /** Both halves of a surrogate pair get the answer for their code point. */
   boolean contains(char unit) {
     if (unit < TABLE_SIZE) {

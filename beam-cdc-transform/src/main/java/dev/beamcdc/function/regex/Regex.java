@@ -112,6 +112,7 @@ public final class Regex {
       return () -> new JdkSearch(fallback, groupCount, required);
     }
     Prefilter prefilter = Prefilter.of(parts);
-    return () -> new SimplePatternSearch(parts, prefilter, groupCount, required);
+    var steps = new Steps(parts, groupCount);
+    return () -> new SimplePatternSearch(steps, prefilter, groupCount, required);
   }
 }

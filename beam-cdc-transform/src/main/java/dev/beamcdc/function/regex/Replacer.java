@@ -2,6 +2,7 @@ package dev.beamcdc.function.regex;
 
 import com.google.common.primitives.ImmutableIntArray;
 import dev.beamcdc.types.Limits;
+import java.util.Arrays;
 
 /**
  * Replaces every match, on one thread. In a replacement, {@code $n} is a group that the pattern
@@ -9,9 +10,11 @@ import dev.beamcdc.types.Limits;
  */
 public final class Replacer {
   private static final int REFERENCE_SIZE = 3;
+
   private static final int SHORT_RANGE = 8;
 
-  private final StringBuilder result = new StringBuilder();
+  private char[] result = new char[64];
+  private int length;
   private String replacement = "";
   private int groupCount;
 
@@ -28,7 +31,7 @@ public final class Replacer {
       groupCount = search.groupCount();
       replacement = newReplacement;
     }
-    result.setLength(0);
+    length = 0;
     int copied = 0;
     do {
       append(text, copied, search.start(0));
@@ -36,7 +39,7 @@ public final class Replacer {
       copied = search.end(0);
     } while (search.find());
     append(text, copied, text.length());
-    return result.toString();
+    return new String(result, 0, length);
   }
 
   private void appendReplacement(Search search) {
@@ -54,13 +57,20 @@ public final class Replacer {
 
   private void append(String source, int start, int end) {
     if (start < end) {
-      Limits.checkValueSize((long) result.length() + end - start);
-      // A substring is copied in bulk, a range one character at a time.
-      if (end - start > SHORT_RANGE) {
-        result.append(source.substring(start, end));
-      } else {
-        result.append(source, start, end);
+      int needed = Limits.checkValueSize((long) length + end - start);
+      if (needed > result.length) {
+        result =
+            Arrays.copyOf(result, Math.max(needed, Math.min(2 * result.length, Limits.VALUE_SIZE)));
       }
+      // Setting up a bulk copy takes longer than a few characters do.
+      if (end - start > SHORT_RANGE) {
+        source.getChars(start, end, result, length);
+      } else {
+        for (int at = start; at < end; at++) {
+          result[length + at - start] = source.charAt(at);
+        }
+      }
+      length = needed;
     }
   }
 

@@ -17,7 +17,8 @@ final class SimplePattern {
   private static final int UNBOUNDED = Integer.MAX_VALUE;
   private static final int NO_CAPTURE = -1;
 
-  sealed interface Part {}
+  sealed interface Part
+      permits LiteralText, Exactly, AtMost, Star, CaptureMark, Anchor, Steps.Run {}
 
   record LiteralText(String text) implements Part {}
 

@@ -2,13 +2,11 @@ package dev.beamcdc.function.regex;
 
 import dev.beamcdc.function.regex.SimplePattern.Anchor;
 import dev.beamcdc.function.regex.SimplePattern.AtMost;
-import dev.beamcdc.function.regex.SimplePattern.CaptureMark;
 import dev.beamcdc.function.regex.SimplePattern.Exactly;
 import dev.beamcdc.function.regex.SimplePattern.LiteralText;
 import dev.beamcdc.function.regex.SimplePattern.Part;
-import dev.beamcdc.function.regex.SimplePattern.Star;
+import dev.beamcdc.function.regex.Steps.Run;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * Searches for a {@link SimplePattern}, trying the same choices in the same order as
@@ -25,36 +23,28 @@ final class SimplePatternSearch extends Search {
   private final String required;
   private final boolean onlyLiteral;
   private final int[] slots;
+
+  /** Where each step last started, and after them where the last one ended. */
+  private final int[] positions;
+
   private final int[] failedFrom;
   private final int[] failedThrough;
-
-  /** For each star, whether what follows cannot start with a character of its set. */
-  private final boolean[] keepsAll;
-
   private boolean anyStarFailed = true;
   private int from;
 
   /** Every match must contain the required text, which may be empty. */
-  SimplePatternSearch(List<Part> parts, Prefilter prefilter, int groupCount, String required) {
+  SimplePatternSearch(Steps steps, Prefilter prefilter, int groupCount, String required) {
     super(groupCount);
-    this.parts = parts.toArray(new Part[0]);
+    this.parts = steps.parts;
     this.prefilter = prefilter;
     boolean quickAnyway =
         prefilter instanceof Prefilter.Start || prefilter instanceof Prefilter.LiteralAt;
     this.required = quickAnyway ? "" : required;
-    this.onlyLiteral = parts.size() == 1 && parts.get(0) instanceof LiteralText;
-    this.slots = new int[2 * groupCount + 2];
-    this.failedFrom = new int[parts.size()];
-    this.failedThrough = new int[parts.size()];
-    this.keepsAll = new boolean[parts.size()];
-    Part next = null;
-    for (int i = parts.size() - 1; i >= 0; i--) {
-      keepsAll[i] =
-          parts.get(i) instanceof Star star
-              && next instanceof LiteralText literal
-              && !star.set().contains(literal.text().charAt(0));
-      next = parts.get(i) instanceof CaptureMark ? next : parts.get(i);
-    }
+    this.onlyLiteral = parts.length == 1 && parts[0] instanceof LiteralText;
+    this.slots = steps.slots;
+    this.positions = new int[parts.length + 1];
+    this.failedFrom = new int[parts.length];
+    this.failedThrough = new int[parts.length];
   }
 
   @Override
@@ -82,8 +72,8 @@ final class SimplePatternSearch extends Search {
           onlyLiteral ? start + ((LiteralText) parts[0]).text().length() : match(text, 0, start);
       from = end > start ? end : after(text, start);
       if (end != FAILED) {
-        slots[0] = start;
-        slots[1] = end;
+        positions[0] = start;
+        positions[parts.length] = end;
         return true;
       }
     }
@@ -92,32 +82,46 @@ final class SimplePatternSearch extends Search {
 
   @Override
   public int start(int group) {
-    return slots[2 * group];
+    return positions[slots[2 * group]];
   }
 
   @Override
   public int end(int group) {
-    return slots[2 * group + 1];
+    return positions[slots[2 * group + 1]];
   }
 
   /** Where the parts from this one on end if they start here, or FAILED. */
   private int match(String text, int firstPart, int start) {
     int at = start;
-    for (int index = firstPart; index < parts.length && at != FAILED; index++) {
+    int index = firstPart;
+    for (; index < parts.length; index++) {
       Part part = parts[index];
-      spend(1);
-      if (part instanceof Exactly run) {
-        at = matchExactly(text, run, at);
+      positions[index] = at;
+      if (part instanceof Run run) {
+        int end = endOfRun(text, index, run, at);
+        if (!run.keepsAll() && end != FAILED) {
+          at = backtrackRun(text, index, at + run.least(), end);
+          break;
+        }
+        at = end;
       } else if (part instanceof LiteralText literal) {
         at = matchLiteral(text, literal.text(), at);
-      } else if (part instanceof Star star) {
-        return matchStar(text, index, star.set(), at);
+      } else if (part instanceof Exactly run) {
+        at = matchExactly(text, run, at);
       } else if (part instanceof AtMost run) {
-        return backtrack(text, index + 1, at, longestRun(text, run, at));
-      } else if (part instanceof CaptureMark mark) {
-        slots[mark.slot()] = at;
+        at = backtrack(text, index + 1, at, longestRun(text, run, at));
+        break;
       } else if (!holds((Anchor) part, text, at)) {
-        return FAILED;
+        at = FAILED;
+      }
+      if (at == FAILED) {
+        break;
+      }
+    }
+    spend(index - firstPart + 1);
+    for (int passed = firstPart; at == FAILED && passed < index; passed++) {
+      if (parts[passed] instanceof Run run) {
+        noteFailure(passed, positions[passed] + run.least(), positions[passed + 1]);
       }
     }
     return at;
@@ -154,25 +158,40 @@ final class SimplePatternSearch extends Search {
     return at;
   }
 
-  private int matchStar(String text, int index, CharacterSet set, int start) {
-    if (start >= failedFrom[index] && start <= failedThrough[index]) {
-      return FAILED;
+  /** How far a run reaches, short of where it has failed before, or FAILED. */
+  private int endOfRun(String text, int index, Run run, int start) {
+    int first = start + run.least();
+    int limit = text.length();
+    if (first <= failedThrough[index]) {
+      if (first >= failedFrom[index]) {
+        return FAILED;
+      }
+      limit = failedFrom[index];
     }
-    int limit = start < failedFrom[index] ? failedFrom[index] : text.length();
+    CharacterSet set = run.set();
     int at = start;
     while (at < limit && set.contains(text.charAt(at))) {
       at++;
     }
     spend(at - start);
-    int end = backtrack(text, index + 1, keepsAll[index] ? at : start, at);
+    return at < first ? FAILED : at;
+  }
+
+  private int backtrackRun(String text, int index, int first, int last) {
+    int end = backtrack(text, index + 1, first, last);
     if (end == FAILED) {
-      if (at != failedFrom[index]) {
-        failedThrough[index] = at;
-      }
-      failedFrom[index] = start;
-      anyStarFailed = true;
+      noteFailure(index, first, last);
     }
     return end;
+  }
+
+  /** The rest of the parts match at none of these positions after a run. */
+  private void noteFailure(int index, int first, int last) {
+    if (last != failedFrom[index]) {
+      failedThrough[index] = last;
+    }
+    failedFrom[index] = first;
+    anyStarFailed = true;
   }
 
   /** Tries the rest of the parts at each position from the last back to the first. */
@@ -201,6 +220,6 @@ final class SimplePatternSearch extends Search {
     if (text.endsWith("\r\n")) {
       return at == text.length() - 2;
     }
-    return at == text.length() - 1 && "\n\r\u0085\u2028\u2029".indexOf(text.charAt(at)) >= 0;
+    return at == text.length() - 1 && Steps.LINE_TERMINATORS.indexOf(text.charAt(at)) >= 0;
   }
 }
