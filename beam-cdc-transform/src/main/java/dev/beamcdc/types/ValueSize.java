@@ -1,6 +1,9 @@
 package dev.beamcdc.types;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.beamcdc.annotation.Internal;
 import java.util.ArrayList;
 import java.util.Map;
@@ -39,13 +42,7 @@ public final class ValueSize {
       return size;
     }
     if (value instanceof Variant variant) {
-      return ofOther(variant.json());
-    }
-    if (value instanceof JsonNode json && json.isValueNode()) {
-      return json.isTextual() ? json.textValue().length() : 0;
-    }
-    if (value instanceof JsonNode json && json.isObject()) {
-      return ofAll(json.properties());
+      return ofJson(variant.json());
     }
     if (value instanceof Map<?, ?> map) {
       return ofAll(map.entrySet());
@@ -54,6 +51,20 @@ public final class ValueSize {
       return of(entry.getKey()) + OF_ELEMENT + of(entry.getValue());
     }
     return value instanceof Iterable<?> elements ? ofAll(elements) : 0;
+  }
+
+  private static long ofJson(JsonNode json) {
+    long size = 0;
+    if (json instanceof ObjectNode object) {
+      for (Map.Entry<String, JsonNode> member : object.properties()) {
+        size += 2 * OF_ELEMENT + member.getKey().length() + ofJson(member.getValue());
+      }
+    } else if (json instanceof ArrayNode array) {
+      for (int i = 0; i < array.size(); i++) {
+        size += OF_ELEMENT + ofJson(array.get(i));
+      }
+    }
+    return json instanceof TextNode text ? text.textValue().length() : size;
   }
 
   private static long ofAll(Iterable<?> elements) {

@@ -136,18 +136,30 @@ final class JsonEditFunctions {
     if (edits.isEmpty()) {
       return json;
     }
+    boolean splices = call.optimised();
     Kernel kernel =
-        run ->
-            run.computeEachRow(
-                row -> {
-                  String text = (String) run.argument(0).getObject(row);
-                  for (int i = 1; i < run.argumentCount(); i += 2) {
-                    var path = (JsonPath.Edited) run.argument(i).getObject(row);
-                    String value = toJson(run.argument(i + 1).get(row), run.argument(i + 1).type());
-                    text = JsonEditor.edit(text, path, mode, () -> value);
-                  }
-                  return text;
-                });
+        run -> {
+          var splicers = new JsonSplicer[run.argumentCount()];
+          for (int i = 1; splices && i < splicers.length; i += 2) {
+            if (run.argument(i).isConstant()
+                && run.argument(i).get(0) instanceof JsonPath.Edited path) {
+              splicers[i] = new JsonSplicer(path, mode);
+            }
+          }
+          run.computeEachRow(
+              row -> {
+                String text = (String) run.argument(0).getObject(row);
+                for (int i = 1; i < run.argumentCount(); i += 2) {
+                  var path = (JsonPath.Edited) run.argument(i).getObject(row);
+                  String value = toJson(run.argument(i + 1).get(row), run.argument(i + 1).type());
+                  text =
+                      splicers[i] != null
+                          ? splicers[i].edit(text, value)
+                          : JsonEditor.edit(text, path, mode, () -> value);
+                }
+                return text;
+              });
+        };
     return call.apply(
         kernel,
         DataType.STRING,
@@ -182,6 +194,9 @@ final class JsonEditFunctions {
 
   /** As CAST to VARIANT does, this makes a DECIMAL a number. */
   private static String toJson(@Nullable Object value, DataType type) {
+    if (value == null) {
+      return "null";
+    }
     return value instanceof BigDecimal number
         ? number.toPlainString()
         : JsonValues.toJson(value, type);

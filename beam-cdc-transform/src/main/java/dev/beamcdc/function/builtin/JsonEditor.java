@@ -212,10 +212,13 @@ final class JsonEditor {
   }
 
   /** Half of a surrogate pair is valid JSON as an escape, but UTF-8 would turn it into '?'. */
-  private static String withLoneSurrogatesEscaped(String json) {
+  static String withLoneSurrogatesEscaped(String json) {
     StringBuilder escaped = null;
     int copied = 0;
     int at = 0;
+    while (at < json.length() && !Character.isSurrogate(json.charAt(at))) {
+      at++;
+    }
     while (at < json.length()) {
       int point = json.codePointAt(at);
       if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {

@@ -1,16 +1,18 @@
 package dev.beamcdc.function.builtin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.beamcdc.function.Accepts;
 import dev.beamcdc.function.BindException;
 import dev.beamcdc.function.Binding;
 import dev.beamcdc.function.Family;
+import dev.beamcdc.function.Kernel;
 import dev.beamcdc.function.SqlFunction;
 import dev.beamcdc.function.Term;
 import dev.beamcdc.function.builtin.JsonPathKernel.Question;
 import dev.beamcdc.function.declaration.Section;
 import dev.beamcdc.function.loop.ScalarKernel;
 import dev.beamcdc.types.DataType;
-import dev.beamcdc.types.JsonValues;
 import dev.beamcdc.types.Limits;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.Variant;
@@ -109,9 +111,15 @@ final class JsonFunctions {
     if (type.holdsOpaque()) {
       throw new BindException(value, "a value of an unknown type can only pass through");
     }
-    return call.apply(
-        ScalarKernel.ofValue(each -> Limits.checkValueSize(JsonValues.toJson(each, type))),
-        DataType.STRING,
-        value);
+    Kernel kernel =
+        run -> {
+          try (var writer = new JsonTextWriter()) {
+            run.computeEachRow(
+                row ->
+                    Limits.checkValueSize(
+                        writer.write(requireNonNull(run.argument(0).get(row)), type)));
+          }
+        };
+    return call.apply(kernel, DataType.STRING, value);
   }
 }

@@ -43,6 +43,20 @@ final class JsonScan {
     return next(path, 0) >= 0;
   }
 
+  /** Where the first match starts, of a path that has one. */
+  int start(int path) {
+    return matches[next(path, 0) + 1];
+  }
+
+  int end(int path) {
+    return matches[next(path, 0) + 2];
+  }
+
+  /** The first match as compact JSON, of a path that has one. */
+  String json(int path) {
+    return compact(next(path, 0));
+  }
+
   /** JSON_VALUE of a path without a wildcard. */
   @Nullable String value(int path) {
     int match = next(path, 0);

@@ -52,6 +52,22 @@ class JsonScannerTest {
   }
 
   @Test
+  void editsAgreeWithTheEditor() {
+    List<String> calls = new ArrayList<>();
+    for (String path : RandomJson.PATHS.subList(1, RandomJson.PATHS.size())) {
+      calls.add("JSON_REMOVE(j, '%s')".formatted(path));
+      calls.add("JSON_REPLACE(j, '%s', n)".formatted(path));
+      calls.add("JSON_SET(j, '%s', j, '$.b', NULL)".formatted(path));
+    }
+    List<String> texts = new ArrayList<>();
+    for (int i = 0; i < TEXTS / 20; i++) {
+      // A text with an escape is left to the editor.
+      texts.addAll(List.of(json.valid(), json.valid().replaceAll("\\\\.", ""), json.damaged()));
+    }
+    agreed(rule(calls), texts);
+  }
+
+  @Test
   void agreesAroundTheLimits() {
     List<String> texts = new ArrayList<>();
     for (int depth : List.of(63, 64, 65, Limits.JSON_DEPTH - 1, Limits.JSON_DEPTH)) {
