@@ -294,8 +294,7 @@ public final class ChangeBatch {
     if (rows.isAll()) {
       return this;
     }
-    int[] chosen = new int[rows.count()];
-    Arrays.setAll(chosen, rows::row);
+    int[] chosen = Arrays.copyOf(rows.rows(), rows.count());
     return gather(chosen, operations.gather(chosen));
   }
 

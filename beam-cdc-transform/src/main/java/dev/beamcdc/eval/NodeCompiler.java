@@ -1,5 +1,6 @@
 package dev.beamcdc.eval;
 
+import dev.beamcdc.function.ClockKernel;
 import dev.beamcdc.function.Fusion;
 import dev.beamcdc.function.Term;
 import dev.beamcdc.function.TermOperation;
@@ -7,14 +8,18 @@ import dev.beamcdc.function.TermOperation.Apply;
 import dev.beamcdc.function.TermOperation.Constant;
 import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.function.TermOperation.Input;
+import dev.beamcdc.function.Volatility;
+import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.State;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * Turns terms into nodes. A term that is used in several places gets a slot that caches its values.
@@ -23,6 +28,7 @@ final class NodeCompiler {
   private final UseCounts uses;
   private final Map<Term, Node> nodes = new HashMap<>();
   private final Map<Term, Condition> conditions = new HashMap<>();
+  private final Set<Term> sameInAllRows = new HashSet<>();
   private int sharedCount;
 
   NodeCompiler(UseCounts uses) {
@@ -43,7 +49,7 @@ final class NodeCompiler {
       } else if (nodes.keySet().containsAll(term.inputs())) {
         Node node =
             term.operation() == Control.CASE ? cases(term) : node(term, values(term.inputs()));
-        nodes.put(term, withSharing(term, node));
+        nodes.put(term, readsOnlyTheClock(term) ? once(term, node) : withSharing(term, node));
       } else {
         term.inputs().forEach(pending::push);
       }
@@ -80,6 +86,24 @@ final class NodeCompiler {
       values.add(value(term));
     }
     return values;
+  }
+
+  private boolean readsOnlyTheClock(Term term) {
+    if (term.operation() instanceof Apply apply && apply.kernel() instanceof ClockKernel) {
+      return true;
+    }
+    boolean immutable =
+        term.operation() == Control.RETYPE
+            || (term.operation() instanceof Apply apply
+                && apply.volatility() == Volatility.IMMUTABLE);
+    List<Term> varying =
+        term.inputs().stream().filter(input -> !(input.operation() instanceof Constant)).toList();
+    return immutable && !varying.isEmpty() && sameInAllRows.containsAll(varying);
+  }
+
+  private Node once(Term term, Node node) {
+    sameInAllRows.add(term);
+    return (batch, rows) -> node.evaluate(batch, Selection.all(1)).firstRowAsConstant();
   }
 
   private Node withSharing(Term term, Node node) {

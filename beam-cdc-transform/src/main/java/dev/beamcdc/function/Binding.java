@@ -7,14 +7,12 @@ import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Field;
 import dev.beamcdc.types.TemporalText;
-import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueSize;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -168,11 +166,7 @@ public abstract class Binding {
 
   /** The current time as a TIMESTAMP_LTZ(3). It is the same for all rows of a batch. */
   public Term now() {
-    return withVolatility(Volatility.VOLATILE)
-        .apply(
-            call ->
-                Arrays.fill(call.result().longs(), Temporals.microsOfInstant(call.context().now())),
-            DataType.timestampLtz(3));
+    return withVolatility(Volatility.VOLATILE).apply(new ClockKernel(), DataType.timestampLtz(3));
   }
 
   /** Changes a term's type without converting it. Both types must store values in the same way. */

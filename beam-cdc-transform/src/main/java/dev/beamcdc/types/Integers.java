@@ -16,6 +16,11 @@ public final class Integers {
     };
   }
 
+  /** Whether a value is in a range that is not empty. It takes one comparison, without a sign. */
+  public static boolean isWithin(long value, long first, long last) {
+    return value - (first + Long.MIN_VALUE) <= last - first + Long.MIN_VALUE;
+  }
+
   /** The value, if it fits in that many bits. */
   public static long fit(long value, int bits) {
     int unused = Long.SIZE - bits;

@@ -20,7 +20,7 @@ final class States {
     int end = Math.min(first + Long.SIZE, states.length);
     long bits = 0;
     int row = first;
-    for (; row + Long.BYTES <= end; row += Long.BYTES) {
+    for (int whole = end & -Long.BYTES; row < whole; row += Long.BYTES) {
       long difference = eight(states, row) ^ (state * EACH_BYTE);
       long equal = ~(difference | difference >>> 1 | difference >>> 2) & EACH_BYTE;
       bits |= ((equal * COLLECT) >>> 56) << row;
@@ -35,7 +35,7 @@ final class States {
   static byte worst(byte[] states, int size) {
     long seen = 0;
     int row = 0;
-    for (; row + Long.BYTES <= size; row += Long.BYTES) {
+    for (int end = size & -Long.BYTES; row < end; row += Long.BYTES) {
       seen |= eight(states, row);
     }
     for (; row < size; row++) {
@@ -48,15 +48,21 @@ final class States {
 
   /** ORs the source's states into the target's, leaving out NULL unless told otherwise. */
   static void orInto(byte[] target, byte[] source, int size, boolean includingNull) {
+    if (includingNull) {
+      // The JIT turns this loop into SIMD instructions.
+      for (int row = 0; row < size; row++) {
+        target[row] |= source[row];
+      }
+      return;
+    }
     // To leave out NULL, keep the lowest bit only if the next is set (ABSENT or FAILED).
-    long kept = includingNull ? -1L : ~EACH_BYTE;
     int row = 0;
-    for (; row + Long.BYTES <= size; row += Long.BYTES) {
+    for (int end = size & -Long.BYTES; row < end; row += Long.BYTES) {
       long from = eight(source, row);
-      EIGHT.set(target, row, eight(target, row) | (from & (kept | from >>> 1)));
+      EIGHT.set(target, row, eight(target, row) | (from & (~EACH_BYTE | from >>> 1)));
     }
     for (; row < size; row++) {
-      target[row] |= (byte) (source[row] & (kept | source[row] >> 1));
+      target[row] |= (byte) (source[row] & (~1 | source[row] >> 1));
     }
   }
 

@@ -43,6 +43,8 @@ class UnboxedKernelsTest {
             + " CAST(a * b AS DECIMAL(9, 2)); CAST(n AS DECIMAL(20, 2)); CAST(a AS DECIMAL(38, 30));"
             + " CAST(a + b AS DECIMAL(19, 3)) * n; (a * b) * (a * b); a * b / (a - a * 1);"
             + " IF(n > 0, a * b, a * b + 1); TRY(a / b) + a; TRANSFORM(ARRAY[a], x -> x * b - n);"
+            + " COALESCE(a * b, n * n); CAST(a * b AS STRING); CAST(a * b AS DOUBLE); ARRAY[a * n, b];"
+            + " CAST(a * b AS DECIMAL(38, 7)) % 7; GREATEST(a * b, n); a - b * n; b * n - a; b + a;"
             + " a * b > n; a * n = n * a; a <> n; c <= b; a * b BETWEEN -1 AND 0.5;"
             + " CAST(a AS STRING); CAST(c AS STRING); CAST(n AS STRING); CAST(n AS VARCHAR(3))");
   }
@@ -81,7 +83,7 @@ class UnboxedKernelsTest {
     agree(
         "s STRING",
         List.of(() -> spoiled(decimal(1 + random.nextInt(20), random.nextInt(5)).toPlainString())),
-        "CAST(s AS BIGINT); CAST(s AS SMALLINT); CAST(s AS DOUBLE); CAST(s AS DECIMAL(4, 2));"
+        "CAST(s AS BIGINT); CAST('-' || s AS DOUBLE); CAST(s AS SMALLINT); CAST(s AS DOUBLE); CAST(s AS DECIMAL(4, 2));"
             + " CAST(s AS DECIMAL(18, 0)); CAST(s AS DECIMAL(18, 18)); TRY_CAST(s AS INT)");
   }
 
@@ -93,6 +95,24 @@ class UnboxedKernelsTest {
         Stream.of("%", "0%", "%0", "0%0", "01%10", "%1%1%", "0%%1%11", "%01%10%1")
             .map("s LIKE '%s' ESCAPE '!'"::formatted)
             .collect(Collectors.joining(";")));
+  }
+
+  @Test
+  void hashesOfEveryLengthAroundOneBlock() {
+    agree(
+        "s STRING, n INT",
+        List.of(() -> text("az09 é", 70), () -> random.nextInt(4)),
+        "MD5(s); MD5(CAST(s AS BYTES)); IF(n > 0, MD5(s), s); IF(n = 0, MD5(s), s)");
+  }
+
+  @Test
+  void theClockIsConvertedOnceForAllRows() {
+    agree(
+        "n INT",
+        List.of(() -> random.nextInt(3)),
+        "IF(n > 0, CAST(NOW() AS DATE) = CURRENT_DATE, NULL); YEAR(NOW()) - YEAR(LOCALTIMESTAMP) + n;"
+            + " IF(n > 0, 1 / (UNIX_TIMESTAMP() - UNIX_TIMESTAMP()), n); TRY(1 / (YEAR(NOW()) * 0)) IS NULL AND n > 0;"
+            + " COALESCE(NULLIF(n, 0), SECOND(LOCALTIME) * 0); TRANSFORM(ARRAY[n, 1], x -> x + YEAR(NOW()) * 0)");
   }
 
   @Test
@@ -191,6 +211,13 @@ class UnboxedKernelsTest {
         .atStartOfDay()
         .plusSeconds(pick(0, 86_399, random.nextInt(86_400)))
         .plusNanos(1000L * pick(0, 999_999, 120_000, random.nextInt(1_000_000)));
+  }
+
+  private String text(String alphabet, int longest) {
+    return random
+        .ints(random.nextInt(longest + 1), 0, alphabet.length())
+        .mapToObj(i -> alphabet.substring(i, i + 1))
+        .collect(Collectors.joining());
   }
 
   private String timestampText() {

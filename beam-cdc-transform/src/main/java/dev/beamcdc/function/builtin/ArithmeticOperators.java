@@ -12,10 +12,10 @@ import dev.beamcdc.function.decimal.DecimalFormula;
 import dev.beamcdc.function.decimal.Digits;
 import dev.beamcdc.function.declaration.Section;
 import dev.beamcdc.function.loop.ScalarKernel;
+import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Integers;
 import dev.beamcdc.vector.Storage;
 import java.math.BigDecimal;
-import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 @Section("Arithmetic")
@@ -138,9 +138,10 @@ final class ArithmeticOperators {
   @SqlFunction(
       name = "UUID",
       volatility = Volatility.VOLATILE,
+      returns = "STRING",
       description = "A random version 4 UUID, new at each call.",
       examples = "CHAR_LENGTH(UUID()) => 36")
-  static String uuid() {
-    return UUID.randomUUID().toString();
+  static Term uuid(Binding call) {
+    return call.apply(new UuidKernel(), DataType.STRING);
   }
 }

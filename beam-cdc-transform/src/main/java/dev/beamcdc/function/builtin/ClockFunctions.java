@@ -45,7 +45,7 @@ final class ClockFunctions {
       description = "The present date and time in the pipeline's zone.",
       examples = "LOCALTIMESTAMP => \"2024-02-29T23:05:09.123\"")
   static Term localTimestamp(Binding call) {
-    return call.cast(call.now(), DataType.timestamp(3));
+    return converting(call).cast(call.now(), DataType.timestamp(3));
   }
 
   @SqlFunction(
@@ -56,7 +56,7 @@ final class ClockFunctions {
       description = "The present time of day in the pipeline's zone.",
       examples = "LOCALTIME => \"23:05:09\"")
   static Term localTime(Binding call) {
-    return call.cast(call.now(), DataType.time(0));
+    return converting(call).cast(call.now(), DataType.time(0));
   }
 
   @SqlFunction(
@@ -67,7 +67,7 @@ final class ClockFunctions {
       description = "The present date in the pipeline's zone.",
       examples = "CURRENT_DATE => \"2024-02-29\"")
   static Term currentDate(Binding call) {
-    return WallClock.date(call, call.now(), Zone.term(call));
+    return WallClock.date(converting(call), call.now(), Zone.term(call));
   }
 
   @SqlFunction(
@@ -77,6 +77,11 @@ final class ClockFunctions {
       description = "The whole seconds from 1970 to the present instant.",
       examples = "UNIX_TIMESTAMP() => 1709247909")
   static Term unixTimestamp(Binding call) {
-    return Epochs.seconds(call, call.now());
+    return Epochs.seconds(converting(call), call.now());
+  }
+
+  /** Only the clock is volatile. What converts its time can then run once for a whole batch. */
+  private static Binding converting(Binding call) {
+    return call.withVolatility(Volatility.IMMUTABLE);
   }
 }

@@ -12,6 +12,7 @@ import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.function.declaration.Section;
 import dev.beamcdc.function.loop.ScalarKernel;
 import dev.beamcdc.types.DataType;
+import dev.beamcdc.types.Integers;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Values;
 import dev.beamcdc.vector.Storage;
@@ -110,10 +111,10 @@ final class ComparisonOperators {
       if (least.type().equals(most.type())) {
         long first = Storage.unbox(least.type(), requireNonNull(least.constantValue()));
         long last = Storage.unbox(most.type(), requireNonNull(most.constantValue()));
-        return call.apply(
-            testing(x -> Math.max(x, first) == Math.min(x, last) && first <= last),
-            DataType.BOOLEAN,
-            compared);
+        if (first <= last) {
+          return call.apply(
+              testing(x -> Integers.isWithin(x, first, last)), DataType.BOOLEAN, compared);
+        }
       }
     }
     return Term.control(Control.AND, DataType.BOOLEAN, List.of(above, below));

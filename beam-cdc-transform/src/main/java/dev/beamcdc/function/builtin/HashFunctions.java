@@ -15,10 +15,7 @@ import dev.beamcdc.function.declaration.Section;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.ValueException;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 
 @Section("Hashes")
@@ -34,7 +31,9 @@ final class HashFunctions {
       description = "The MD5 hash" + OF_VALUE,
       examples = "MD5('abc') => \"900150983cd24fb0d6963f7d28e17f72\"")
   static Term md5(Binding call, @Accepts({STRING, BYTES}) Term value) {
-    return hash(call, "MD5", value);
+    return call.optimised()
+        ? call.apply(new Md5Kernel(), DataType.STRING, value)
+        : hash(call, "MD5", value);
   }
 
   @SqlFunction(
@@ -91,13 +90,12 @@ final class HashFunctions {
       Binding call, @Accepts({STRING, BYTES}) Term value, @Accepts(INTEGER) Term bits) {
     Kernel kernel =
         run -> {
-          Map<Long, MessageDigest> digests = new HashMap<>();
+          Map<Long, HexDigest> digests = new HashMap<>();
           run.computeEachRow(
               row ->
-                  hex(
-                      digests.computeIfAbsent(
-                          run.argument(1).getLong(row), HashFunctions::sha2Digest),
-                      run.argument(0).getObject(row)));
+                  digests
+                      .computeIfAbsent(run.argument(1).getLong(row), HashFunctions::sha2Digest)
+                      .of(bytes(run.argument(0).getObject(row))));
         };
     return call.apply(kernel, DataType.STRING, value, bits);
   }
@@ -136,32 +134,20 @@ final class HashFunctions {
   private static Term hash(Binding call, String algorithm, Term value) {
     Kernel kernel =
         run -> {
-          MessageDigest digest = digest(algorithm);
-          run.computeEachRow(row -> hex(digest, run.argument(0).getObject(row)));
+          var digest = new HexDigest(algorithm);
+          run.computeEachRow(row -> digest.of(bytes(run.argument(0).getObject(row))));
         };
     return call.apply(kernel, DataType.STRING, value);
   }
 
-  private static MessageDigest sha2Digest(long bits) {
+  private static HexDigest sha2Digest(long bits) {
     if (bits != 224 && bits != 256 && bits != 384 && bits != 512) {
       throw new ValueException("the hash length must be 224, 256, 384 or 512");
     }
-    return digest("SHA-" + bits);
+    return new HexDigest("SHA-" + bits);
   }
 
-  private static MessageDigest digest(String algorithm) {
-    try {
-      return MessageDigest.getInstance(algorithm);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("this JVM has no " + algorithm, e);
-    }
-  }
-
-  private static String hex(MessageDigest digest, Object value) {
-    return HexFormat.of().formatHex(digest.digest(bytes(value)));
-  }
-
-  private static byte[] bytes(Object value) {
+  static byte[] bytes(Object value) {
     return value instanceof String text ? text.getBytes(StandardCharsets.UTF_8) : (byte[]) value;
   }
 }

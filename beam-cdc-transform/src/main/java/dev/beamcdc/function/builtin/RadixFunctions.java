@@ -20,7 +20,6 @@ import dev.beamcdc.types.Limits;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.types.ValueText;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.function.LongFunction;
 
 /** Numbers in other bases. As in MySQL, they have 64 bits, and are negative in two's complement. */
@@ -43,7 +42,7 @@ final class RadixFunctions {
         toBase < 0
             ? Long.toString(bits, radix(toBase))
             : Long.toUnsignedString(bits, radix(toBase));
-    return digits.toUpperCase(Locale.ROOT);
+    return LetterCase.UPPER.of(digits);
   }
 
   private static int radix(long base) {

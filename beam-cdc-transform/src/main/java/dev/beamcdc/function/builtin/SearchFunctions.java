@@ -127,16 +127,18 @@ final class SearchFunctions {
               + " text is unchanged.",
       examples = "REPLACE('a.b.c', '.', '-') => \"a-b-c\"")
   static String replace(String text, TextSearch part, String replacement) {
-    int count = part.length() == 0 ? 0 : part.count(text);
-    if (count == 0) {
+    int at = part.length() == 0 ? -1 : part.find(text, 0);
+    if (at < 0) {
       return text;
     }
-    var result =
-        new StringBuilder(
-            Limits.checkValueSize(
-                text.length() + (long) count * (replacement.length() - part.length())));
+    // The occurrences are counted first only if they could take the result past the limit.
+    if ((long) text.length() * Math.max(1, replacement.length()) > Limits.VALUE_SIZE) {
+      Limits.checkValueSize(
+          text.length() + (long) part.count(text) * (replacement.length() - part.length()));
+    }
+    var result = new StringBuilder(text.length() + replacement.length() - part.length());
     int from = 0;
-    for (int at = part.find(text, 0); at >= 0; at = part.find(text, from)) {
+    for (; at >= 0; at = part.find(text, from)) {
       result.append(text, from, at).append(replacement);
       from = at + part.length();
     }
@@ -151,12 +153,15 @@ final class SearchFunctions {
               + " text, not a regex. An empty separator splits the text into code points.",
       examples = "SPLIT('a,,b', ',') => [\"a\",\"\",\"b\"]")
   static List<String> split(String text, TextSearch separator) {
-    long count = separator.length() == 0 ? text.length() : separator.count(text);
-    Limits.checkValueSize(text.length() + count * ValueSize.OF_ELEMENT);
+    // The parts are counted first only if they could take the result past the limit.
+    if (text.length() > Limits.VALUE_SIZE / (1 + ValueSize.OF_ELEMENT)) {
+      long count = separator.length() == 0 ? text.length() : separator.count(text);
+      Limits.checkValueSize(text.length() + count * ValueSize.OF_ELEMENT);
+    }
     if (separator.length() == 0) {
       return text.codePoints().mapToObj(Character::toString).toList();
     }
-    List<String> parts = new ArrayList<>();
+    List<String> parts = new ArrayList<>(4);
     int from = 0;
     for (int at = separator.find(text, 0); at >= 0; at = separator.find(text, from)) {
       parts.add(text.substring(from, at));

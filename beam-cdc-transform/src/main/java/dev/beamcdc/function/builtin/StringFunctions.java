@@ -14,7 +14,6 @@ import dev.beamcdc.function.declaration.Section;
 import dev.beamcdc.function.loop.ScalarKernel;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Limits;
-import java.util.Locale;
 import java.util.StringJoiner;
 
 @Section("Text")
@@ -85,7 +84,7 @@ final class StringFunctions {
       description = "The text in upper case, regardless of locale.",
       examples = "UPPER('straße') => \"STRASSE\"")
   static String upper(String text) {
-    return text.toUpperCase(Locale.ROOT);
+    return LetterCase.UPPER.of(text);
   }
 
   @SqlFunction(
@@ -93,7 +92,7 @@ final class StringFunctions {
       description = "The text in lower case, regardless of locale.",
       examples = "LOWER('ÀI') => \"ài\"")
   static String lower(String text) {
-    return text.toLowerCase(Locale.ROOT);
+    return LetterCase.LOWER.of(text);
   }
 
   @SqlFunction(

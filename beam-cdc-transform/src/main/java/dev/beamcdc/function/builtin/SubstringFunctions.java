@@ -99,7 +99,7 @@ final class SubstringFunctions {
       name = "LPAD",
       description = "The text padded at its start, or cut at its end, to that many code points.",
       examples = "LPAD('7', 3, '0') => \"007\"")
-  static String padStart(String text, long length, String pad) {
+  static String padStart(String text, long length, Padding pad) {
     return padding(text, length, pad) + left(text, length);
   }
 
@@ -107,11 +107,11 @@ final class SubstringFunctions {
       name = "RPAD",
       description = "The text padded or cut at its end to that many code points.",
       examples = "RPAD('ab', 5, '.-') => \"ab.-.\"")
-  static String padEnd(String text, long length, String pad) {
+  static String padEnd(String text, long length, Padding pad) {
     return left(text, length) + padding(text, length, pad);
   }
 
-  private static String padding(String text, long length, String pad) {
+  private static String padding(String text, long length, Padding pad) {
     checkLength(length);
     long missing = length - CodePoints.length(text);
     if (missing <= 0) {
@@ -121,11 +121,7 @@ final class SubstringFunctions {
       throw new ValueException("the padding is empty");
     }
     Limits.checkValueSize(length);
-    int padLength = CodePoints.length(pad);
-    String padding =
-        padLength == 1
-            ? StringFunctions.repeat(pad, missing)
-            : StringFunctions.repeat(pad, missing / padLength) + left(pad, missing % padLength);
+    String padding = pad.ofLength((int) missing);
     Limits.checkValueSize((long) text.length() + padding.length());
     return padding;
   }

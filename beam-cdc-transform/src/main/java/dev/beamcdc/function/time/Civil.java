@@ -2,6 +2,7 @@ package dev.beamcdc.function.time;
 
 import static dev.beamcdc.types.Temporals.MICROS_PER_SECOND;
 
+import dev.beamcdc.types.Integers;
 import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import java.time.Instant;
@@ -18,6 +19,8 @@ final class Civil {
   private static final long END_SECOND = epochDay(10_000, 1, 1) * SECONDS_PER_DAY;
   private static final long FIRST_DAY = FIRST_SECOND / SECONDS_PER_DAY;
   private static final long END_DAY = END_SECOND / SECONDS_PER_DAY;
+  static final long FIRST_MICROS = FIRST_DAY * MICROS_PER_DAY;
+  static final long LAST_MICROS = END_DAY * MICROS_PER_DAY - 1;
 
   /** From 1 March of the year 0. In years that start in March, a leap day comes last. */
   private static final int DAYS_BEFORE_EPOCH = 719_468;
@@ -44,12 +47,23 @@ final class Civil {
 
   /** A day's {@link #year}, {@link #month} and {@link #day} in one int. */
   static int date(long epochDay) {
-    long days = epochDay - FIRST_CYCLE_DAY;
-    if (days < 0 || days >= CYCLES * DAYS_PER_4_YEARS) {
-      return computeDate(epochDay);
-    }
-    int cycle = (int) days / DAYS_PER_4_YEARS;
-    return FIRST_CYCLE[(int) days - cycle * DAYS_PER_4_YEARS] + ((4 * cycle) << 9);
+    return isInCycles(epochDay) ? lookUp(epochDay) : computeDate(epochDay);
+  }
+
+  /** The {@link #date} of a day that passes {@link #checkDay}. */
+  static int checkedDate(long epochDay) {
+    return isInCycles(epochDay) ? lookUp(epochDay) : computeDate(checkDay(epochDay));
+  }
+
+  private static boolean isInCycles(long epochDay) {
+    return Integers.isWithin(
+        epochDay, FIRST_CYCLE_DAY, FIRST_CYCLE_DAY + CYCLES * DAYS_PER_4_YEARS - 1);
+  }
+
+  private static int lookUp(long epochDay) {
+    int days = (int) (epochDay - FIRST_CYCLE_DAY);
+    int cycle = days / DAYS_PER_4_YEARS;
+    return FIRST_CYCLE[days - cycle * DAYS_PER_4_YEARS] + ((4 * cycle) << 9);
   }
 
   private static int computeDate(long epochDay) {
@@ -105,7 +119,7 @@ final class Civil {
 
   /** For a time within the years 1 to 9999. */
   static long dayOfMicros(long micros) {
-    return (micros - FIRST_DAY * MICROS_PER_DAY) / MICROS_PER_DAY + FIRST_DAY;
+    return (micros - FIRST_MICROS) / MICROS_PER_DAY + FIRST_DAY;
   }
 
   static boolean hasDay(long epochDay) {
@@ -113,7 +127,7 @@ final class Civil {
   }
 
   static boolean hasMicros(long micros) {
-    return micros >= FIRST_DAY * MICROS_PER_DAY && micros < END_DAY * MICROS_PER_DAY;
+    return Integers.isWithin(micros, FIRST_MICROS, LAST_MICROS);
   }
 
   static long checkDay(long epochDay) {

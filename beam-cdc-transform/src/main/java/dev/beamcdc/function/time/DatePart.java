@@ -1,6 +1,5 @@
 package dev.beamcdc.function.time;
 
-import static dev.beamcdc.function.time.Civil.MICROS_PER_DAY;
 import static dev.beamcdc.function.time.Civil.checkDay;
 import static dev.beamcdc.types.Temporals.MICROS_PER_SECOND;
 import static dev.beamcdc.types.Temporals.NANOS_PER_SECOND;
@@ -16,6 +15,7 @@ import java.time.temporal.IsoFields;
 import java.time.temporal.Temporal;
 import java.time.temporal.WeekFields;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** What EXTRACT takes from a date, time or timestamp. */
 public enum DatePart {
@@ -52,6 +52,13 @@ public enum DatePart {
           DataType.BIGINT,
           WallClock.of(call, time, zone));
     }
+    LongUnaryOperator direct = time.kind() == Kind.DATE ? null : onTimestamps();
+    if (direct != null) {
+      return call.apply(
+          ScalarKernel.ofLong(direct).withoutBranches(),
+          DataType.BIGINT,
+          WallClock.of(call, time, zone));
+    }
     Term input =
         compareTo(HOUR) >= 0
             ? WallClock.of(call, time, zone)
@@ -66,24 +73,38 @@ public enum DatePart {
   /** Takes microseconds for a part of the time, else a day. Each lambda gets a loop of its own. */
   private LongUnaryOperator onLongs() {
     return switch (this) {
-      case YEAR -> day -> Civil.year(Civil.date(checkDay(day)));
+      case YEAR -> day -> Civil.year(Civil.checkedDate(day));
       case ISOYEAR -> day -> Civil.year(Civil.date(thursdayOfWeek(checkDay(day))));
-      case QUARTER -> day -> (Civil.month(Civil.date(checkDay(day))) + 2) / 3;
-      case MONTH -> day -> Civil.month(Civil.date(checkDay(day)));
+      case QUARTER -> day -> (Civil.month(Civil.checkedDate(day)) + 2) / 3;
+      case MONTH -> day -> Civil.month(Civil.checkedDate(day));
       case WEEK -> day -> (Civil.dayOfYear(thursdayOfWeek(checkDay(day))) + 6) / 7;
-      case DAY -> day -> Civil.day(Civil.date(checkDay(day)));
+      case DAY -> day -> Civil.day(Civil.checkedDate(day));
       case DOY -> day -> Civil.dayOfYear(checkDay(day));
       case DOW -> day -> Civil.dayOfWeek(checkDay(day)) % 7 + 1;
       case ISODOW -> day -> Civil.dayOfWeek(checkDay(day));
-      case HOUR -> micros -> secondOfDay(micros) / 3600;
-      case MINUTE -> micros -> secondOfDay(micros) / 60 % 60;
-      case SECOND -> micros -> secondOfDay(micros) % 60;
+      case HOUR -> micros -> (int) (elapsed(micros) / (3600 * MICROS_PER_SECOND)) % 24;
+      case MINUTE -> micros -> elapsed(micros) / (60 * MICROS_PER_SECOND) % 60;
+      case SECOND -> micros -> elapsed(micros) / MICROS_PER_SECOND % 60;
     };
   }
 
-  private static int secondOfDay(long micros) {
-    long midnight = Civil.dayOfMicros(Civil.checkMicros(micros)) * MICROS_PER_DAY;
-    return (int) ((micros - midnight) / MICROS_PER_SECOND);
+  /** The commonest parts of a timestamp's date in one loop, without a vector of days. */
+  private @Nullable LongUnaryOperator onTimestamps() {
+    return switch (this) {
+      case YEAR -> micros -> Civil.year(date(micros));
+      case MONTH -> micros -> Civil.month(date(micros));
+      case DAY -> micros -> Civil.day(date(micros));
+      default -> null;
+    };
+  }
+
+  private static int date(long micros) {
+    return Civil.date(Civil.dayOfMicros(Civil.checkMicros(micros)));
+  }
+
+  /** The microseconds since the calendar's first midnight, which are never negative. */
+  private static long elapsed(long micros) {
+    return Civil.checkMicros(micros) - Civil.FIRST_MICROS;
   }
 
   /** An ISO week belongs to the year of its Thursday. */

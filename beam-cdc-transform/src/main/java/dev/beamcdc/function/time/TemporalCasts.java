@@ -30,6 +30,12 @@ public final class TemporalCasts {
 
   private static final FixedLayout[] WITH_SPACE = layouts(" ");
 
+  /**
+   * The days from 1970 to 2059 that have been written, since a table's dates are few and repeat.
+   * Threads may race to store equal Strings. When full it takes 2 MB.
+   */
+  private static final @Nullable String[] DAY_TEXTS = new String[1 << 15];
+
   interface LongText {
     String of(long stored);
   }
@@ -123,11 +129,22 @@ public final class TemporalCasts {
   private static ScalarKernel toText(DataType from) {
     LongText code =
         from.kind() == Kind.DATE
-            ? day ->
-                Civil.hasDay(day) ? dateText(Civil.date(day)) : ValueText.of(Storage.box(from, day))
+            ? day -> Civil.hasDay(day) ? dayText(day) : ValueText.of(Storage.box(from, day))
             : micros ->
                 Civil.hasMicros(micros) ? text(micros) : ValueText.of(Storage.box(from, micros));
     return ScalarKernel.of(LongText.class, code);
+  }
+
+  private static String dayText(long day) {
+    if (day < 0 || day >= DAY_TEXTS.length) {
+      return dateText(Civil.date(day));
+    }
+    String text = DAY_TEXTS[(int) day];
+    if (text == null) {
+      text = dateText(Civil.date(day));
+      DAY_TEXTS[(int) day] = text;
+    }
+    return text;
   }
 
   /** With all places known to the JIT, this is faster than a {@link FixedLayout}. */
