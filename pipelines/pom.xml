@@ -30,7 +30,7 @@
         <module>benchmarks</module>
         <module>benchmarks-beam-sql</module>
         <module>benchmarks-flink-cdc</module>
-        <module>benchmarks-snapshot</module>
+        <module>benchmarks-live</module>
       </modules>
     </profile>
     <!-- It downloads IcebergIO and BigQueryIO, so only bin/test builds it. -->

@@ -17,7 +17,7 @@ public enum Jvm {
   OWN("benchmarks"),
   BEAM_SQL("benchmarks-beam-sql"),
   FLINK_CDC("benchmarks-flink-cdc"),
-  SNAPSHOT("benchmarks-snapshot");
+  LIVE("benchmarks-live");
 
   static final String QUIET = "-Dorg.slf4j.simpleLogger.defaultLogLevel=error";
 

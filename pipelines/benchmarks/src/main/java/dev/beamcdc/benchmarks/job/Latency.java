@@ -16,7 +16,11 @@ import picocli.CommandLine.Option;
     name = "latency",
     description = "Times changes from their commit in PostgreSQL to PostgreSQL and to Kafka.")
 public final class Latency implements Callable<Integer> {
-  private static final String TRIAL = "dev.beamcdc.benchmarks.snapshot.LatencyTrial";
+  private static final String TRIAL = "dev.beamcdc.benchmarks.live.LatencyTrial";
+
+  /** It logs an error whenever it is closed. */
+  private static final String QUIET_BROKER =
+      "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.controller=off";
 
   @Option(names = "--rate", description = "Changes a second; by default ${DEFAULT-VALUE}.")
   int rate = 5_000;
@@ -40,8 +44,8 @@ public final class Latency implements Callable<Integer> {
               "native,jdbc,kafka",
               "bin/beam-cdc");
       // The broker is in this JVM, where the optimising compiler would take the job's cores.
-      Jvm.SNAPSHOT
-          .run(List.of("-XX:TieredStopAtLevel=1"), TRIAL, arguments)
+      Jvm.LIVE
+          .run(List.of("-XX:TieredStopAtLevel=1", QUIET_BROKER), TRIAL, arguments)
           .forEach(line -> table.add(line.split("\t", -1)));
     }
     page.show("latency", table.toString());

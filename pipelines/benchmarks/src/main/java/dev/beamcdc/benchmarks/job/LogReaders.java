@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
     name = "log",
     description = "Drains a backlog from PostgreSQL and from MariaDB, beside Debezium's engine.")
 public final class LogReaders implements Callable<Integer> {
-  private static final String TRIAL = "dev.beamcdc.benchmarks.snapshot.LogTrial";
+  private static final String TRIAL = "dev.beamcdc.benchmarks.live.LogTrial";
 
   @Option(names = "--changes", description = "The backlog; by default ${DEFAULT-VALUE}.")
   int changes = 2_000_000;
@@ -32,8 +32,7 @@ public final class LogReaders implements Callable<Integer> {
         "--changes must be a multiple of 200, and at least 100,000");
     List<String> lines;
     try (Scratch scratch = Scratch.create()) {
-      lines =
-          Jvm.SNAPSHOT.run(List.of(), TRIAL, List.of(scratch.folder().toAbsolutePath(), changes));
+      lines = Jvm.LIVE.run(List.of(), TRIAL, List.of(scratch.folder().toAbsolutePath(), changes));
     }
     var table =
         new Grid("server", "reader", "changes a second", "speed-up", "client CPU, µs a change");

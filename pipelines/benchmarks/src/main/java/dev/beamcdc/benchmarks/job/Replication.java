@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
     name = "replication",
     description = "Copies and follows a PostgreSQL table, beside PostgreSQL's own replication.")
 public final class Replication implements Callable<Integer> {
-  private static final String TRIAL = "dev.beamcdc.benchmarks.snapshot.ReplicationTrial";
+  private static final String TRIAL = "dev.beamcdc.benchmarks.live.ReplicationTrial";
 
   @Option(names = "--rows", description = "The table's rows; by default ${DEFAULT-VALUE}.")
   int rows = 3_000_000;
@@ -35,7 +35,7 @@ public final class Replication implements Callable<Integer> {
     try (Scratch scratch = Scratch.create()) {
       var arguments =
           List.of(scratch.folder().toAbsolutePath(), rows, updates, true, "bin/beam-cdc");
-      lines = Jvm.SNAPSHOT.run(List.of(), TRIAL, arguments);
+      lines = Jvm.LIVE.run(List.of(), TRIAL, arguments);
     }
     var table =
         new Grid(

@@ -1,4 +1,4 @@
-package dev.beamcdc.benchmarks.snapshot;
+package dev.beamcdc.benchmarks.live;
 
 import dev.beamcdc.io.testdb.Database;
 import java.sql.Connection;

@@ -3,6 +3,6 @@
  * launcher stay off the class paths of the other benchmarks.
  */
 @NullMarked
-package dev.beamcdc.benchmarks.snapshot;
+package dev.beamcdc.benchmarks.live;
 
 import org.jspecify.annotations.NullMarked;

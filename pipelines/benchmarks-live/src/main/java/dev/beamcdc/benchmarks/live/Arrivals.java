@@ -1,7 +1,8 @@
-package dev.beamcdc.benchmarks.snapshot;
+package dev.beamcdc.benchmarks.live;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Iterables;
 import dev.beamcdc.io.testdb.Database;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -75,6 +76,10 @@ sealed interface Arrivals extends AutoCloseable {
         String key = new String(record.key(), UTF_8);
         ids.accept(Integer.parseInt(key, key.indexOf(':') + 1, key.length() - 1, 10));
       }
+    }
+
+    long records() {
+      return Iterables.getOnlyElement(consumer.endOffsets(consumer.assignment()).values());
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.beamcdc.benchmarks.snapshot;
+package dev.beamcdc.benchmarks.live;
 
 import static com.google.common.base.Preconditions.checkState;
 

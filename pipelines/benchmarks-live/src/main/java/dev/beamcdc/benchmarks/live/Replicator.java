@@ -1,4 +1,4 @@
-package dev.beamcdc.benchmarks.snapshot;
+package dev.beamcdc.benchmarks.live;
 
 import java.io.IOException;
 import java.time.Duration;

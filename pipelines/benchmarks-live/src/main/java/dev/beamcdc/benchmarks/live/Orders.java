@@ -1,4 +1,4 @@
-package dev.beamcdc.benchmarks.snapshot;
+package dev.beamcdc.benchmarks.live;
 
 /** The SQL for the table that the trials copy. */
 final class Orders {

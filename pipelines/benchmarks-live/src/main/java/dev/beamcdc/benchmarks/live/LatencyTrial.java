@@ -1,4 +1,4 @@
-package dev.beamcdc.benchmarks.snapshot;
+package dev.beamcdc.benchmarks.live;
 
 import static com.google.common.base.Preconditions.checkState;
 
@@ -71,24 +71,40 @@ public final class LatencyTrial {
       throws IOException, InterruptedException, SQLException, ExecutionException {
     Database source = from.newDatabase();
     source.execute(Orders.CREATE, Orders.insert(1, SteadyWrites.INSERTS));
-    if (route == Route.KAFKA) {
-      try (var broker = KafkaBroker.start()) {
-        String topic = broker.createTopic(source.name() + ".public.orders", 1);
-        String sink = "{type: kafka, properties.bootstrap.servers: '" + broker.address() + "'}";
-        return "Kafka\t"
-            + time(source, job(source, sink), new Arrivals.InTopic(broker.address(), topic));
-      }
+    return route == Route.KAFKA
+        ? "Kafka\t" + toKafka(source)
+        : "PostgreSQL\t" + toPostgres(source, route);
+  }
+
+  private String toKafka(Database source)
+      throws IOException, InterruptedException, SQLException, ExecutionException {
+    try (var broker = KafkaBroker.start();
+        var topic =
+            new Arrivals.InTopic(
+                broker.address(), broker.createTopic(source.name() + ".public.orders", 1))) {
+      String sink = "{type: kafka, properties.bootstrap.servers: '" + broker.address() + "'}";
+      String figures = time(source, job(source, sink), topic);
+      checkState(
+          topic.records() == SteadyWrites.INSERTS + 2L * measured * SteadyWrites.CHANGES,
+          "the topic does not have one record for each change");
+      return figures;
     }
+  }
+
+  private String toPostgres(Database source, Route route)
+      throws IOException, InterruptedException, SQLException, ExecutionException {
     try (var to = DatabaseServer.newPostgres(Subscription.PROMPT_START)) {
       Database sink = to.newDatabase();
       Replicator replicator =
           route == Route.NATIVE
               ? new Subscription(from.port(), source, sink)
               : job(source, LauncherJob.jdbcSink(sink));
-      String figures = time(source, replicator, new Arrivals.InTable(sink));
-      checkState(
-          sink.query(Orders.CHECKSUM).equals(source.query(Orders.CHECKSUM)), "the copy differs");
-      return "PostgreSQL\t" + figures;
+      try (var table = new Arrivals.InTable(sink)) {
+        String figures = time(source, replicator, table);
+        checkState(
+            sink.query(Orders.CHECKSUM).equals(source.query(Orders.CHECKSUM)), "the copy differs");
+        return figures;
+      }
     }
   }
 
@@ -99,34 +115,32 @@ public final class LatencyTrial {
   /** The writes go on for twice the measured time, and their first half warms the job up. */
   private String time(Database source, Replicator replicator, Arrivals arrivals)
       throws IOException, InterruptedException, SQLException, ExecutionException {
-    try (arrivals) {
-      replicator.start();
-      var watch = new Watch(replicator, arrivals, SteadyWrites.firstId(2 * measured));
-      watch.awaitIdsBelow(SteadyWrites.firstId(0));
-      var writes = new SteadyWrites(source, rate, 2 * measured);
-      var writing = new FutureTask<>(writes);
-      new Thread(writing).start();
-      int first = SteadyWrites.firstId(measured);
-      watch.awaitIdsBelow(first);
-      long start = System.nanoTime();
-      Duration cpuBefore = replicator.clientCpu();
-      watch.awaitIdsBelow(watch.arrivedAt.length);
-      double cores =
-          (double) replicator.clientCpu().minus(cpuBefore).toNanos() / (System.nanoTime() - start);
-      replicator.stop();
+    replicator.start();
+    var watch = new Watch(replicator, arrivals, SteadyWrites.firstId(2 * measured));
+    watch.awaitIdsBelow(SteadyWrites.firstId(0));
+    var writes = new SteadyWrites(source, rate, 2 * measured);
+    var writing = new FutureTask<>(writes);
+    new Thread(writing).start();
+    int first = SteadyWrites.firstId(measured);
+    watch.awaitIdsBelow(first);
+    long start = System.nanoTime();
+    Duration cpuBefore = replicator.clientCpu();
+    watch.awaitIdsBelow(watch.arrivedAt.length);
+    double cores =
+        (double) replicator.clientCpu().minus(cpuBefore).toNanos() / (System.nanoTime() - start);
+    replicator.stop();
 
-      double[] millis = new double[watch.arrivedAt.length - first];
-      Arrays.setAll(millis, i -> (watch.arrivedAt[first + i] - writes.sentAt(first + i)) / 1e6);
-      Arrays.sort(millis);
-      return String.format(
-          Locale.ROOT,
-          "%s\t%,.0f\t%,.0f\t%,.0f\t%.2f",
-          replicator.name(),
-          writing.get(),
-          millis[millis.length / 2],
-          millis[(int) (millis.length * 0.99)],
-          cores);
-    }
+    double[] millis = new double[watch.arrivedAt.length - first];
+    Arrays.setAll(millis, i -> (watch.arrivedAt[first + i] - writes.sentAt(first + i)) / 1e6);
+    Arrays.sort(millis);
+    return String.format(
+        Locale.ROOT,
+        "%s\t%,.0f\t%,.0f\t%,.0f\t%.2f",
+        replicator.name(),
+        writing.get(),
+        millis[millis.length / 2],
+        millis[(int) (millis.length * 0.99)],
+        cores);
   }
 
   /** Notes when each order is first seen in the sink. */

@@ -10,7 +10,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
 
-  <artifactId>beam-cdc-benchmarks-snapshot</artifactId>
+  <artifactId>beam-cdc-benchmarks-live</artifactId>
   <description>Times jobs on live servers, beside their peers.</description>
 
   <properties>
