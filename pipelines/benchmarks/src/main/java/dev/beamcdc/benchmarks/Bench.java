@@ -135,6 +135,7 @@ public final class Bench implements Callable<Integer> {
 
   private void show(String name, String how, Figures figures) throws IOException {
     page.show(
-        name, "CPU ns per input row, " + how + ":\n\n" + figures.toTable() + Target.table(figures));
+        name,
+        "CPU ns per input row, " + how + ":\n\n" + figures.toTable() + SpeedUps.table(figures));
   }
 }

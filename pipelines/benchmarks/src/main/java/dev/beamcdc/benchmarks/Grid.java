@@ -44,10 +44,6 @@ public final class Grid {
     return (ratio < 10 ? String.format(Locale.ROOT, "%.2f", ratio) : number(ratio)) + "×";
   }
 
-  public static String verdict(boolean met) {
-    return met ? "met" : "missed";
-  }
-
   @Override
   public String toString() {
     List<StringBuilder> lines =

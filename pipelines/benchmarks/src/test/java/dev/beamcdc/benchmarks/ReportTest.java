@@ -27,15 +27,14 @@ class ReportTest {
   }
 
   @Test
-  void targetsAreMetOrMissed() {
+  void speedUpsAreTheMeanAndTheLeast() {
     assertThat(
-        Target.table(figures()).strip(),
+        SpeedUps.table(figures()).strip(),
         equalTo(
             """
-            | path | against   | over the workloads | target | speed-up | verdict |
-            |------|-----------|--------------------|-------:|---------:|---------|
-            | Rows | Flink CDC | geometric mean     |    25× |    25.0× | met     |
-            | Rows | Flink CDC | the least          |     2× |    1.50× | missed  |\
+            | path | against   | speed-up, geometric mean | the least |
+            |------|-----------|-------------------------:|----------:|
+            | Rows | Flink CDC |                    25.0× |     1.50× |\
             """));
   }
 

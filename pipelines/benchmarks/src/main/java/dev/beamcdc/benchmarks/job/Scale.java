@@ -25,7 +25,6 @@ import picocli.CommandLine.Option;
     description = "Measures growth with events, tables and parallelism, and start-up.")
 public final class Scale implements Callable<Integer> {
   private static final int GROWTH = 10;
-  private static final int MOST_GROWTH_IN_TIME = 11;
   private static final int MANY_TABLES = 1000;
   private static final int STARTS = 3;
 
@@ -58,14 +57,12 @@ public final class Scale implements Callable<Integer> {
               """
               %s
               - Each of these jobs ended within a heap of 512 MB.
-              - Ten times the events took %s the time. The target is at most %d×: %s.
+              - Ten times the events took %s the time.
               - Parallelism 2 was %s as fast as parallelism 1.
               - The README's example printed its first result %.1f s after the command.
               """,
               table,
               Grid.times(large / small),
-              MOST_GROWTH_IN_TIME,
-              Grid.verdict(large / small <= MOST_GROWTH_IN_TIME),
               Grid.times(large / parallel),
               typicalStart()));
     }
