@@ -22,8 +22,11 @@ final class CaptureSession {
   /** A log that is silent for this long has nothing more for the batch. */
   private static final int SILENCE_MILLIS = 1;
 
-  /** The longest that a change waits for others to fill its batch. */
-  private static final long LINGER_NANOS = Duration.ofMillis(10).toNanos();
+  /**
+   * The longest that a change waits for others to fill its batch. It is shorter than {@link
+   * Capture#poll} waits, since a runner that gets nothing there goes to sleep.
+   */
+  private static final long LINGER_NANOS = Duration.ofMillis(5).toNanos();
 
   /** How often progress is delivered while there are no changes. */
   private static final long IDLE_NANOS = Duration.ofMillis(100).toNanos();
@@ -158,7 +161,8 @@ final class CaptureSession {
 
   private boolean readLog() throws SQLException, InterruptedException {
     follower.leaveBoundary();
-    boolean read = log.poll(out.isEmpty() && !loader.isBusy() ? WAIT_MILLIS : SILENCE_MILLIS);
+    boolean hurries = loader.isBusy() || (!out.isEmpty() && !tables.job.sinkForgets());
+    boolean read = log.poll(hurries ? SILENCE_MILLIS : WAIT_MILLIS);
     logIsIdle = !read;
     polledAt = System.nanoTime();
     LogOffset reached = follower.boundary();

@@ -38,6 +38,7 @@ final class BinlogReader implements LogReader {
   private final Source source;
   private final Session session;
   private final LogListener listener;
+  private final String logName;
   private final LogOffset from;
   private final Charsets charsets;
   private final Reports reports;
@@ -71,6 +72,7 @@ final class BinlogReader implements LogReader {
     this.source = source;
     this.session = session;
     this.listener = listener;
+    this.logName = source.server().log();
     this.from = from;
     this.reached = from;
     this.charsets = new Charsets(session);
@@ -303,8 +305,7 @@ final class BinlogReader implements LogReader {
     tables.endTransaction();
     repeated = false;
     reached =
-        new LogOffset(
-            source.server().log(), stream.file(), stream.end(), gtids == null ? "" : gtids.text());
+        new LogOffset(logName, stream.file(), stream.end(), gtids == null ? "" : gtids.text());
     listener.boundary(reached, prepared.restart(reached, time), time);
   }
 

@@ -72,7 +72,15 @@ final class MariadbGtids implements Gtids {
 
   @Override
   public boolean add(String text) {
-    Gtid gtid = parse(text);
+    // The reader calls this for each transaction, with a text that it has made itself.
+    int first = text.indexOf('-');
+    int second = text.indexOf('-', first + 1);
+    var gtid =
+        new Gtid(
+            Long.parseLong(text, 0, first, 10),
+            Long.parseLong(text, first + 1, second, 10),
+            Long.parseUnsignedLong(text, second + 1, text.length(), 10),
+            false);
     Gtid own = last.get(gtid.domain());
     if (own == null || !own.ahead() || gtid.isAfter(own)) {
       last.put(gtid.domain(), gtid);
@@ -86,6 +94,8 @@ final class MariadbGtids implements Gtids {
 
   @Override
   public String text() {
-    return Joiner.on(',').join(last.values());
+    return last.size() == 1
+        ? last.values().iterator().next().toString()
+        : Joiner.on(',').join(last.values());
   }
 }

@@ -1,5 +1,6 @@
 package dev.beamcdc.io.debezium.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -29,6 +30,9 @@ final class ServerCharset implements Charsets.Decoder {
   private final Map<Integer, Integer> longerPoints = new HashMap<>();
   private final int maxBytes;
 
+  /** Not all do: {@code swe7} has letters in place of brackets. */
+  private final boolean extendsAscii;
+
   ServerCharset(Session session, String name, int maxBytes) throws SQLException {
     this.maxBytes = maxBytes;
     points = new int[maxBytes == 1 ? 1 << 8 : 1 << 16];
@@ -45,6 +49,7 @@ final class ServerCharset implements Charsets.Decoder {
       // GB 18030 has a table for the Basic Multilingual Plane, and a formula for the rest.
       ask(session, name, new int[] {0x81, 0x84}, DIGIT, HIGH, DIGIT);
     }
+    extendsAscii = IntStream.range(0, 0x80).allMatch(code -> points[code] == code);
   }
 
   /** Converts every sequence whose bytes lie in these ranges, and keeps the single characters. */
@@ -84,6 +89,9 @@ final class ServerCharset implements Charsets.Decoder {
 
   @Override
   public String decode(byte[] data, int from, int to) {
+    if (extendsAscii && isAscii(data, from, to)) {
+      return new String(data, from, to - from, ISO_8859_1);
+    }
     var text = new StringBuilder(to - from);
     for (int at = from; at < to; ) {
       int size = data[at] >= 0 ? 1 : Math.min(maxBytes, to - at);
@@ -95,6 +103,14 @@ final class ServerCharset implements Charsets.Decoder {
       at += size;
     }
     return text.toString();
+  }
+
+  private static boolean isAscii(byte[] data, int from, int to) {
+    int bits = 0;
+    for (int at = from; at < to; at++) {
+      bits |= data[at];
+    }
+    return bits >= 0;
   }
 
   private int find(byte[] data, int at, int size) {

@@ -78,7 +78,9 @@ final class ConsistentViews {
   }
 
   void pass(LogEvent.Boundary boundary) throws SQLException {
-    views.values().removeIf(view -> view.end() <= boundary.lsn());
+    if (!views.isEmpty()) {
+      views.values().removeIf(view -> view.end() <= boundary.lsn());
+    }
     if (boundary.transaction() != null) {
       unchecked.add(boundary.transaction().id());
       if (unchecked.size() % MOST_UNCHECKED == 0) {

@@ -1,6 +1,7 @@
 package dev.beamcdc.io.debezium.postgres;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
@@ -10,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.PGStream;
+import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.QueryExecutorBase;
 
 /**
- * The driver's stream of a connection, which its API does not give out. Only here can a reader wait
- * for a while: a read of the driver's that times out ends the COPY, and one that does not block
- * looks under TLS only once a second.
+ * The driver's stream of a connection, which its API does not give out. A read through the API
+ * waits either for one millisecond or until it fails, and takes several locks for each message.
  */
 final class DriverSocket {
   static final int NO_MESSAGE = -1;
@@ -23,21 +24,35 @@ final class DriverSocket {
   private static final int COPY_DATA = 'd';
 
   private final PGStream stream;
+  private final InputStream buffered;
 
   DriverSocket(Connection connection) throws SQLException {
+    QueryExecutor executor = connection.unwrap(BaseConnection.class).getQueryExecutor();
+    stream = (PGStream) field(QueryExecutorBase.class, "pgStream", executor);
+    buffered = (InputStream) field(PGStream.class, "pgInput", stream);
+  }
+
+  private static Object field(Class<?> type, String name, Object owner) {
     try {
-      Field field = QueryExecutorBase.class.getDeclaredField("pgStream");
+      Field field = type.getDeclaredField(name);
       field.setAccessible(true);
-      stream = (PGStream) field.get(connection.unwrap(BaseConnection.class).getQueryExecutor());
+      return field.get(owner);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this version of PostgreSQL's JDBC driver is not supported", e);
     }
-    stream.setMinStreamAvailableCheckDelay(Integer.MAX_VALUE);
   }
 
-  /** If so, the driver sees only the bytes that it has decrypted, and more may be waiting. */
+  /** If so, {@link #hasBytes} sees only those that have been decrypted. */
   boolean isEncrypted() {
     return stream.getSocket() instanceof SSLSocket || stream.isGssEncrypted();
+  }
+
+  boolean hasBytes() throws SQLException {
+    try {
+      return buffered.available() > 0;
+    } catch (IOException e) {
+      throw broken(e);
+    }
   }
 
   /** The type of the next message, which is left for the driver to read. */

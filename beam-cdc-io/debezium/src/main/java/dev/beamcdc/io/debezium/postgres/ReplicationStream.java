@@ -78,7 +78,7 @@ final class ReplicationStream implements AutoCloseable {
   byte @Nullable [] read(int waitMillis) throws SQLException {
     byte[] message;
     try {
-      message = copy.readFromCopy(false);
+      message = connection.socket.hasBytes() ? copy.readFromCopy(false) : null;
       if (message == null && copy.isActive()) {
         message = await(waitMillis);
       }

@@ -202,7 +202,10 @@ class ColumnTypesTest {
     }
   }
 
-  /** The first row has each character that Unicode maps into a set, the second each valid code. */
+  /**
+   * The first row has each character that Unicode maps into a set, the second each valid code, and
+   * the third only ASCII.
+   */
   @Test
   void everyCharset() throws Exception {
     List<String> charsets =
@@ -240,7 +243,10 @@ class ColumnTypesTest {
               .collect(joining(", ", "INSERT INTO t VALUES (0, ", ")")),
           charsets.stream()
               .map(ColumnTypesTest::validCodes)
-              .collect(joining(", ", "INSERT INTO t VALUES (1, ", ")")));
+              .collect(joining(", ", "INSERT INTO t VALUES (1, ", ")")),
+          charsets.stream()
+              .map("CONVERT(SUBSTRING(@all, 3, 128) USING %s)"::formatted)
+              .collect(joining(", ", "INSERT INTO t VALUES (2, ", ")")));
       log.drain();
       SourceTable table = Sources.table(log.database, "t");
       List<DecodedRow> read = read(log, table);
@@ -251,7 +257,7 @@ class ColumnTypesTest {
       List<String> differences = new ArrayList<>();
       for (int column = 1; column <= charsets.size(); column++) {
         String name = charsets.get(column - 1);
-        for (int id = 0; id < 2; id++) {
+        for (int id = 0; id < 3; id++) {
           String expected = selected.get(id).get(column);
           if (expected.length() < 128
               || !expected.equals(read.get(id).value(column))
