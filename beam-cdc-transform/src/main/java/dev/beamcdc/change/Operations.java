@@ -42,34 +42,29 @@ public final class Operations {
   public Operations(byte[] codes, int size) {
     this.codes = codes;
     this.size = size;
-    int[] befores = new int[size];
-    int[] afters = new int[size];
-    int beforeCount = 0;
-    int afterCount = 0;
     long seen = 0;
     for (int row = 0; row < size; row++) {
-      befores[beforeCount] = row;
-      afters[afterCount] = row;
-      beforeCount += (int) (WITH_BEFORE >>> codes[row]) & 1;
-      afterCount += (int) (WITH_AFTER >>> codes[row]) & 1;
       seen |= 1L << codes[row];
     }
-    withBefore = Selection.of(befores, beforeCount, size);
-    withAfter = Selection.of(afters, afterCount, size);
+    withBefore = rowsWith(WITH_BEFORE, seen);
+    withAfter = rowsWith(WITH_AFTER, seen);
     hasDoubtfulImage = (seen & DOUBTFUL) != 0;
     hasBlindUpdate = (seen & BLIND_UPDATE) != 0;
     hasMarker = (seen & MARKED) != 0;
   }
 
-  /** A shortcut for rows that are all inserts or reads. */
-  private Operations(byte[] codes, int size, Selection all) {
-    this.codes = codes;
-    this.size = size;
-    this.withBefore = Selection.none(size);
-    this.withAfter = all;
-    this.hasDoubtfulImage = false;
-    this.hasBlindUpdate = false;
-    this.hasMarker = false;
+  /** The rows whose code is in a set, given the set of all rows' codes. */
+  private Selection rowsWith(long wanted, long seen) {
+    if ((seen & wanted) == 0 || (seen & ~wanted) == 0) {
+      return (seen & wanted) == 0 ? Selection.none(size) : Selection.all(size);
+    }
+    int[] rows = new int[size];
+    int count = 0;
+    for (int row = 0; row < size; row++) {
+      rows[count] = row;
+      count += (int) (wanted >>> codes[row]) & 1;
+    }
+    return Selection.of(rows, count, size);
   }
 
   @SuppressWarnings("EnumOrdinal") // Both enums say that their order is stored.
@@ -144,8 +139,6 @@ public final class Operations {
     for (int i = 0; i < rows.length; i++) {
       chosen[i] = codes[rows[i]];
     }
-    return withBefore.isEmpty() && withAfter.isAll() && !hasBlindUpdate
-        ? new Operations(chosen, rows.length, Selection.all(rows.length))
-        : new Operations(chosen, rows.length);
+    return new Operations(chosen, rows.length);
   }
 }

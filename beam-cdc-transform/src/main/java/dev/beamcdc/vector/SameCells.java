@@ -31,18 +31,28 @@ public final class SameCells {
 
   /** Those of the wanted rows that are the same, where bit 0 is the row {@code first}. */
   static long among(long wanted, Vector a, Vector b, int first) {
+    // Rows without a value have a loop of their own, since the CPU cannot predict a test for NULL.
+    long withValues = wanted & withValue(a, first) & withValue(b, first);
     long same = 0;
-    for (long left = wanted; left != 0; left &= left - 1) {
+    for (long left = withValues; left != 0; left &= left - 1) {
       int row = first + Long.numberOfTrailingZeros(left);
-      same |= isSame(a, b, row) ? Long.lowestOneBit(left) : 0;
+      same |= (haveSameValue(a, b, row) ? 1L : 0L) << row;
+    }
+    for (long left = wanted & ~withValues; left != 0; left &= left - 1) {
+      int row = first + Long.numberOfTrailingZeros(left);
+      same |= (a.state(row) == b.state(row) && !a.isFailed(row) ? 1L : 0L) << row;
     }
     return same;
   }
 
-  private static boolean isSame(Vector a, Vector b, int row) {
-    if (!a.hasValue(row) || !b.hasValue(row)) {
-      return a.state(row) == b.state(row) && !a.isFailed(row);
+  private static long withValue(Vector vector, int first) {
+    if (vector.isConstant()) {
+      return vector.hasValue(0) ? -1L : 0;
     }
+    return States.equalTo(State.VALUE, vector.states(), first);
+  }
+
+  private static boolean haveSameValue(Vector a, Vector b, int row) {
     return switch (a.storage()) {
       case LONGS -> a.getLong(row) == b.getLong(row);
       case DOUBLES -> Double.compare(a.getDouble(row), b.getDouble(row)) == 0;

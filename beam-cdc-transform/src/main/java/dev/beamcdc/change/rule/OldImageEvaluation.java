@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * expression does so for all rows or for none.
  */
 final class OldImageEvaluation {
+  static final int SAMPLE_ROWS = 32;
+
   /** What a filter made of old rows. */
   record Verdict(Selection passed, Selection undecided) {}
 
@@ -120,16 +122,29 @@ final class OldImageEvaluation {
     return untouched.get(column);
   }
 
-  /** Valid at these rows. No cell is compared twice. */
+  /** The rows at which a column may have changed, valid at these. No cell is compared twice. */
   private Selection changed(int column, Selection rows) {
     Comparison known = comparisons[column];
     Selection fresh = known == null ? rows : rows.minus(known.compared());
-    Selection changed = fresh.minus(fresh.whereSame(before.column(column), after.column(column)));
+    Selection changed = isMostlyChanged(column, fresh) ? fresh : fresh.minus(same(column, fresh));
     Comparison all =
         known == null
             ? new Comparison(fresh, changed)
             : new Comparison(known.compared().union(fresh), known.changed().union(changed));
     comparisons[column] = all;
     return all.changed();
+  }
+
+  /** Whether the first rows say that comparing these rows would cost more than it saves. */
+  private boolean isMostlyChanged(int column, Selection rows) {
+    if (rows.count() < 4 * SAMPLE_ROWS) {
+      return false;
+    }
+    Selection sample = Selection.of(rows.rows(), SAMPLE_ROWS, rows.batchSize());
+    return same(column, sample).count() * 3 < SAMPLE_ROWS;
+  }
+
+  private Selection same(int column, Selection rows) {
+    return rows.whereSame(before.column(column), after.column(column));
   }
 }

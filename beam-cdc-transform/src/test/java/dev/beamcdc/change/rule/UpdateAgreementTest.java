@@ -59,6 +59,7 @@ class UpdateAgreementTest {
   @Test
   void filters() {
     agree(new Shape("n > 0", "UPPER(s)", "n + 1"));
+    agree(new Shape("s IN ('1', 'x') AND m <> 2", "UPPER(s)", "s = '1'"));
     agree(new Shape("CAST(s AS INT) > 1 OR __data_event_type__ = '+U'", "d * 2"));
     agree(new Shape("CAST(s AS INT) > 1", "MD5(b)"), new Shape("n < 2", "MD5(s)", "n + 1"));
   }
@@ -80,7 +81,9 @@ class UpdateAgreementTest {
   /** Either updates of one column, or changes of all kinds. */
   private ChangeBatch batch(boolean uniform) {
     int column = random.nextInt(VALUES.size());
-    String[] changes = new String[1 + random.nextInt(80)];
+    String[] changes =
+        new String
+            [1 + random.nextInt(random.nextInt(4) == 0 ? 8 * OldImageEvaluation.SAMPLE_ROWS : 80)];
     for (int id = 0; id < changes.length; id++) {
       List<String> cells = new ArrayList<>(VALUES.stream().map(this::pick).toList());
       List<String> old = new ArrayList<>(cells);
