@@ -38,14 +38,14 @@ class UpdateAgreementTest {
       this(filter, List.of(columns));
     }
 
-    /** The form wraps each expression. */
-    TransformRule rule(String form) {
+    /** One form wraps each column, and the other the filter. */
+    TransformRule rule(String form, String filterForm) {
       var projection = new StringBuilder("id");
       for (int i = 0; i < columns.size(); i++) {
         projection.append(", ").append(form.formatted(columns.get(i))).append(" AS c").append(i);
       }
       TransformRule rule = TransformRule.forTables("shop.t").withProjection(projection.toString());
-      return filter == null ? rule : rule.withFilter(form.formatted(filter));
+      return filter == null ? rule : rule.withFilter(filterForm.formatted(filter));
     }
   }
 
@@ -65,17 +65,21 @@ class UpdateAgreementTest {
   }
 
   private void agree(Shape... shapes) {
-    Rules plain = rules(shapes, "%s");
+    Rules plain = rules(shapes, "%s", "%s");
     // The event's type differs between the images of any update, so nothing that reads it is taken.
-    Rules twice = rules(shapes, "IF(__data_event_type__ <> '', %s, NULL)");
+    Rules twice =
+        rules(
+            shapes,
+            "IF(__data_event_type__ <> '', %s, NULL)",
+            "__data_event_type__ <> '' AND (%s)");
     for (int round = 0; round < 40; round++) {
       ChangeBatch batch = batch(round % 2 == 0);
       assertEquals(outcome(twice, batch), outcome(plain, batch));
     }
   }
 
-  private static Rules rules(Shape[] shapes, String form) {
-    return Rules.of(Stream.of(shapes).map(shape -> shape.rule(form)).toList());
+  private static Rules rules(Shape[] shapes, String form, String filterForm) {
+    return Rules.of(Stream.of(shapes).map(shape -> shape.rule(form, filterForm)).toList());
   }
 
   /** Either updates of one column, or changes of all kinds. */
