@@ -50,21 +50,4 @@
       <artifactId>beam-cdc-test-databases</artifactId>
     </dependency>
   </dependencies>
-
-  <profiles>
-    <!-- For SnapshotBenchmark: a JVM as users have it, with the optimising compiler. -->
-    <profile>
-      <id>bench</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <argLine>-Xmx1g</argLine>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

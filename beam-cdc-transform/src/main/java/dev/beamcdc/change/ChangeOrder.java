@@ -2,7 +2,6 @@ package dev.beamcdc.change;
 
 import dev.beamcdc.annotation.Internal;
 import java.io.Serializable;
-import java.util.Comparator;
 
 /**
  * The one order of a source's changes: by epoch, phase and log numbers. Of two changes at the same
@@ -14,13 +13,6 @@ import java.util.Comparator;
  */
 public record ChangeOrder(Position position, boolean removes)
     implements Comparable<ChangeOrder>, Serializable {
-  private static final Comparator<Position> IN_SOURCE =
-      Comparator.comparingLong(Position::epoch)
-          .thenComparing(Position::phase)
-          .thenComparingLong(Position::major)
-          .thenComparingLong(Position::minor)
-          .thenComparingLong(Position::row);
-
   /** A total order. Use {@link #isAfter} where only one of the two may have a position. */
   @Override
   public int compareTo(ChangeOrder other) {
@@ -40,14 +32,27 @@ public record ChangeOrder(Position position, boolean removes)
         (a.binlog() != null || b.binlog() != null)
             && a.epoch() == b.epoch()
             && a.phase() == b.phase();
-    return inBinlogs ? BinlogOrder.compare(a, b) : IN_SOURCE.compare(a, b);
+    return inBinlogs ? BinlogOrder.compare(a, b) : compareInSource(a, b);
+  }
+
+  private static int compareInSource(Position a, Position b) {
+    if (a.epoch() != b.epoch()) {
+      return Long.compare(a.epoch(), b.epoch());
+    } else if (a.phase() != b.phase()) {
+      return a.phase().compareTo(b.phase());
+    } else if (a.major() != b.major()) {
+      return Long.compare(a.major(), b.major());
+    }
+    return a.minor() != b.minor()
+        ? Long.compare(a.minor(), b.minor())
+        : Long.compare(a.row(), b.row());
   }
 
   /** Whether both are of one kind and at one position, wherever each was read from. */
   @Internal
   public boolean hasSamePosition(ChangeOrder other) {
     return position.isKnown()
-        ? removes == other.removes && IN_SOURCE.compare(position, other.position) == 0
+        ? removes == other.removes && compareInSource(position, other.position) == 0
         : compareTo(other) == 0;
   }
 

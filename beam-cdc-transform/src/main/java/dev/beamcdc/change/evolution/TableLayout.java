@@ -27,13 +27,21 @@ import org.jspecify.annotations.Nullable;
  * change's columns map to them. It is for one thread.
  */
 public final class TableLayout {
-  private record Reading(TableId source, TableSchema version, int stepsBefore) {}
+  private record Reading(TableId source, TableSchema version, int stepsBefore) {
+    @SuppressWarnings("ReferenceEquality") // The rows of a batch share these objects.
+    boolean isOf(TableId otherSource, TableSchema otherVersion) {
+      return source == otherSource && version == otherVersion;
+    }
+  }
+
+  private record LastReading(Reading reading, SourceTimeline timeline, MergedColumns columns) {}
 
   private final SchemaHistory history;
   private final SchemaChangePolicy policy;
   private final Map<TableId, SourceTimeline> sources = new HashMap<>();
   private final Map<Reading, MergedColumns> readings = new HashMap<>();
   private final TableSchema schema;
+  private @Nullable LastReading lastReading;
 
   TableLayout(SchemaHistory history, SchemaChangePolicy policy) {
     this.history = history;
@@ -165,20 +173,28 @@ public final class TableLayout {
   }
 
   public @Nullable MergedColumns columnsOf(TableId source, TableSchema version, ChangeOrder order) {
-    SourceTimeline timeline = requireNonNull(sources.get(source));
+    LastReading last = lastReading;
+    boolean isAlike = last != null && last.reading().isOf(source, version);
+    SourceTimeline timeline =
+        isAlike ? requireNonNull(last).timeline() : requireNonNull(sources.get(source));
     TableSchema shard = timeline.schema();
     if (shard == null
         || timeline.isDropped(order)
         || order.position().epoch() < timeline.replacement().rowsBefore()) {
       return null;
     }
-    return readings.computeIfAbsent(
-        new Reading(source, version, timeline.stepsBefore(order)),
-        reading ->
-            new MergedColumns(
-                schema,
-                shard,
-                reading.version(),
-                timeline.namesToRead(reading.version(), reading.stepsBefore())));
+    int stepsBefore = timeline.stepsBefore(order);
+    if (last == null || !isAlike || last.reading().stepsBefore() != stepsBefore) {
+      var reading = new Reading(source, version, stepsBefore);
+      MergedColumns columns =
+          readings.computeIfAbsent(
+              reading,
+              unused ->
+                  new MergedColumns(
+                      schema, shard, version, timeline.namesToRead(version, stepsBefore)));
+      last = new LastReading(reading, timeline, columns);
+      lastReading = last;
+    }
+    return last.columns();
   }
 }

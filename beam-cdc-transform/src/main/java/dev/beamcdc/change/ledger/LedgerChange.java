@@ -37,11 +37,13 @@ final class LedgerChange {
     return values;
   }
 
-  /** Whether it inserts a row, and an entry that has had no change is sure to take it. */
-  boolean looksNew(LedgerTable table) {
+  boolean inserts() {
     Operation operation = change.batch().operation(change.row());
+    return !change.keyless() && (operation == Operation.READ || operation == Operation.INSERT);
+  }
+
+  boolean suitsNewEntry(LedgerTable table) {
     return !change.keyless()
-        && (operation == Operation.READ || operation == Operation.INSERT)
         && !table.source(change.batch().sourceTable()).isBeforeHorizon(change.order());
   }
 }

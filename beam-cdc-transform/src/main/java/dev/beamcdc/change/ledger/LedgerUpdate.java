@@ -2,6 +2,8 @@ package dev.beamcdc.change.ledger;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.DeadLetter;
 import dev.beamcdc.change.TableId;
@@ -16,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The changes of one transaction, on their way into a table's entries. */
@@ -26,6 +27,7 @@ public final class LedgerUpdate {
 
   private final LedgerTable table;
   private final List<SplitChange> changes = new ArrayList<>();
+  private final List<LedgerChange> parts = new ArrayList<>();
   private final List<DeadLetter> deadLetters = new ArrayList<>();
   private final Map<TableId, Integer> superseded = new LinkedHashMap<>();
   private long nextId;
@@ -48,10 +50,11 @@ public final class LedgerUpdate {
       int schemaVersion = table.indexOf(batch.schema());
       for (int row = 0; row < batch.size(); row++) {
         try {
-          List<LedgerChange> parts = prepare(splitter.split(row), schemaVersion);
-          parts.forEach(part -> check.accept(part.values()));
+          List<LedgerChange> own = prepare(splitter.split(row), schemaVersion);
+          own.forEach(part -> check.accept(part.values()));
           if (batch.operation(row).changesRow()) {
-            changes.add(new SplitChange(batch, row, parts));
+            changes.add(new SplitChange(batch, row, own));
+            own.forEach(parts::add);
           }
         } catch (ValueException e) {
           deadLetters.add(DeadLetter.rejectedBySink(batch, row, e.getMessage()));
@@ -60,9 +63,9 @@ public final class LedgerUpdate {
     }
   }
 
-  private List<LedgerChange> prepare(List<KeyChange> parts, int schemaVersion) {
-    List<LedgerChange> prepared = new ArrayList<>(parts.size());
-    for (KeyChange part : parts) {
+  private List<LedgerChange> prepare(List<KeyChange> split, int schemaVersion) {
+    List<LedgerChange> prepared = new ArrayList<>(split.size());
+    for (KeyChange part : split) {
       if (!table.source(part.batch().sourceTable()).removes(part.order())) {
         long writer = part.keyless() && part.isAnonymous() ? nextId++ : part.writer();
         prepared.add(new LedgerChange(table, schemaVersion, part, writer));
@@ -71,15 +74,16 @@ public final class LedgerUpdate {
     return prepared;
   }
 
-  private Stream<LedgerChange> parts() {
-    return changes.stream().flatMap(change -> change.parts().stream());
-  }
-
   /** The names of the entries that it needs. */
   public Set<EntryName> keys() {
-    return parts()
-        .flatMap(part -> Stream.concat(Stream.of(part.name), Stream.ofNullable(part.overflowName)))
-        .collect(toSet());
+    Set<EntryName> names = Sets.newHashSetWithExpectedSize(parts.size());
+    for (LedgerChange part : parts) {
+      names.add(part.name);
+      if (part.overflowName != null) {
+        names.add(part.overflowName);
+      }
+    }
+    return names;
   }
 
   /**
@@ -90,16 +94,21 @@ public final class LedgerUpdate {
     if (!table.mayHavePacks()) {
       return Set.of();
     }
-    return parts()
+    return parts.stream()
         .filter(part -> !table.isAfterPacks(part.change.order()))
         .filter(part -> !known.containsKey(part.name) || known.get(part.name).hasAbsentValues())
         .map(part -> part.change.key())
         .collect(toSet());
   }
 
-  /** Whether it only inserts, so that it is likely that none of those entries exists. */
-  public boolean looksNew() {
-    return parts().allMatch(part -> part.looksNew(table));
+  /** Whether it only inserts rows with keys, so that it is likely that none of them exists. */
+  public boolean onlyInserts() {
+    return parts.stream().allMatch(LedgerChange::inserts);
+  }
+
+  /** Whether entries that have had no change are sure to take all of it, and so to be stored. */
+  public boolean suitsNewEntries() {
+    return parts.stream().allMatch(part -> part.suitsNewEntry(table));
   }
 
   /**
@@ -108,7 +117,8 @@ public final class LedgerUpdate {
    * @throws ChangeException if two source tables write one key
    */
   public Map<EntryName, LedgerEntry> applyTo(Map<EntryName, LedgerEntry> known) {
-    Map<EntryName, LedgerEntry> all = new LinkedHashMap<>(known);
+    Map<EntryName, LedgerEntry> all = Maps.newLinkedHashMapWithExpectedSize(parts.size());
+    all.putAll(known);
     Function<LedgerChange, LedgerEntry> entryOf =
         part ->
             LedgerEntry.find(

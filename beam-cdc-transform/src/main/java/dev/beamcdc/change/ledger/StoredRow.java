@@ -59,7 +59,10 @@ final class StoredRow {
         table,
         version,
         change,
-        requireNonNull(table.layout().columnsOf(change.batch(), change.row())));
+        requireNonNull(
+            table
+                .layout()
+                .columnsOf(change.batch().sourceTable(), change.batch().schema(), change.order())));
   }
 
   /** For a caller that has looked up how the layout reads the change. */

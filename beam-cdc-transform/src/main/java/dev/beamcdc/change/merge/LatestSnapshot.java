@@ -37,7 +37,12 @@ public record LatestSnapshot(long epoch, long major, long minor)
   public static LatestSnapshot of(ChangeBatch batch) {
     LatestSnapshot latest = NONE;
     for (int row = 0; row < batch.size(); row++) {
-      latest = batch.continuesLoad(row) ? latest : latest.plus(of(batch.position(row)));
+      if (!batch.continuesLoad(row)) {
+        Position position = batch.position(row);
+        boolean mayBeLater =
+            position.epoch() > latest.epoch || position.phase() == Position.Phase.SNAPSHOT;
+        latest = mayBeLater ? latest.plus(of(position)) : latest;
+      }
     }
     return latest;
   }

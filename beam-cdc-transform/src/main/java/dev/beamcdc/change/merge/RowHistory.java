@@ -19,8 +19,13 @@ final class RowHistory<T> {
   /** Returns false if the version repeats one that is here. */
   boolean add(RowVersion<T> version) {
     List<RowVersion<T>> versions = version.order().position().isKnown() ? positioned : unpositioned;
-    if (versions.stream().anyMatch(known -> known.repeats(version) && known.isAfter(version))) {
-      return false;
+    if (versions.isEmpty()) {
+      return versions.add(version);
+    }
+    for (RowVersion<T> known : versions) {
+      if (known.repeats(version) && known.isAfter(version)) {
+        return false;
+      }
     }
     boolean repeat = versions.removeIf(version::repeats);
     int place = 0;
@@ -36,9 +41,10 @@ final class RowHistory<T> {
   }
 
   private static <T> void prune(List<RowVersion<T>> versions) {
-    Set<String> missing = new HashSet<>(versions.get(0).absent());
+    Set<String> absent = versions.get(0).absent();
+    Set<String> missing = absent.isEmpty() ? absent : new HashSet<>(absent);
     int kept = 1;
-    for (int i = 1; i < versions.size(); i++) {
+    for (int i = 1; i < versions.size() && !missing.isEmpty(); i++) {
       if (missing.retainAll(versions.get(i).absent())) {
         versions.set(kept++, versions.get(i));
       }
@@ -56,6 +62,9 @@ final class RowHistory<T> {
   }
 
   List<RowVersion<T>> newestFirst() {
+    if (positioned.size() == 1 && unpositioned.isEmpty()) {
+      return List.of(positioned.get(0));
+    }
     List<RowVersion<T>> merged = new ArrayList<>(positioned);
     int at = 0;
     for (RowVersion<T> version : unpositioned) {

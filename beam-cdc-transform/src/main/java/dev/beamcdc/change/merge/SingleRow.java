@@ -28,12 +28,16 @@ final class SingleRow<T> extends KeyState<T> {
 
   private final Map<Long, RowHistory<T>> writers = new LinkedHashMap<>(2);
 
+  /** Null since the last change. A sink asks for them several times after each. */
+  private @Nullable List<MergedRow<T>> rows;
+
   SingleRow(TableId source) {
     super(source);
   }
 
   @Override
   public boolean add(long writer, RowVersion<T> version) {
+    rows = null;
     boolean repeat = false;
     for (long other : sharersOf(writer)) {
       // The same event, delivered again under an edited rule.
@@ -95,6 +99,13 @@ final class SingleRow<T> extends KeyState<T> {
 
   @Override
   public List<MergedRow<T>> rows() {
+    if (rows == null) {
+      rows = writers.isEmpty() ? List.of() : findRows();
+    }
+    return rows;
+  }
+
+  private List<MergedRow<T>> findRows() {
     MergedRow<T> positioned = null;
     MergedRow<T> unpositioned = null;
     for (long writer : writers.keySet()) {
@@ -131,6 +142,7 @@ final class SingleRow<T> extends KeyState<T> {
    */
   @Override
   public boolean clear(OrderBound truncates) {
+    rows = null;
     boolean changed = false;
     for (RowHistory<T> history : writers.values()) {
       changed |=
@@ -145,6 +157,7 @@ final class SingleRow<T> extends KeyState<T> {
     if (loads.lastEnded() == 0) {
       return false;
     }
+    rows = null;
     boolean changed = false;
     for (RowHistory<T> history : writers.values()) {
       if (!loads.keeps(history.newestFirst().get(0).order())) {
@@ -163,6 +176,7 @@ final class SingleRow<T> extends KeyState<T> {
 
   @Override
   public List<ChangeOrder> forgetDeletes() {
+    rows = null;
     List<ChangeOrder> deletes = new ArrayList<>();
     for (long writer : departedWriters()) {
       requireNonNull(writers.remove(writer)).newestFirst().stream()

@@ -4,18 +4,21 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Bytes;
 import dev.beamcdc.change.ChangeBatch;
 import dev.beamcdc.change.evolution.MergedColumns;
 import dev.beamcdc.types.DataType;
+import dev.beamcdc.types.Decimals;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Temporals;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -30,10 +33,13 @@ import org.postgresql.util.ByteConverter;
  */
 final class BinaryCopy {
   private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
+  private static final byte[] JSONB_VERSION = {1};
   private static final long EPOCH_DAYS = LocalDate.of(2000, 1, 1).toEpochDay();
   private static final long EPOCH_MICROS = EPOCH_DAYS * 86_400 * Temporals.MICROS_PER_SECOND;
   private static final int LONGEST_VALUE = 1 << 20;
   private static final int LONGEST_NUMBER = 32;
+  private static final int NUMERIC_BASE = 10_000;
+  private static final short NEGATIVE = 0x4000;
   private static final Pattern MODIFIER = Pattern.compile("\\(.*\\)");
 
   /** Writes a value with its length. It throws if the value needs to go as text. */
@@ -46,11 +52,11 @@ final class BinaryCopy {
 
   private BinaryCopy(TargetTable target, int rows) {
     this.target = target;
-    this.out = ByteBuffer.allocate(HEADER.length + 16 * rows * target.columns().size()).put(HEADER);
+    this.out = ByteBuffer.allocate(HEADER.length + 32 * rows * target.columns().size()).put(HEADER);
   }
 
   /** The rows' values in the table's writable columns. Empty if any needs to go as text. */
-  static Optional<byte[]> encode(
+  static Optional<InputStream> encode(
       TargetTable target,
       List<ChangeBatch> batches,
       Function<ChangeBatch, MergedColumns> columnsOf) {
@@ -65,7 +71,7 @@ final class BinaryCopy {
       return Optional.empty();
     }
     copy.room(Short.BYTES).putShort((short) -1);
-    return Optional.of(Arrays.copyOf(copy.out.array(), copy.out.position()));
+    return Optional.of(new ByteArrayInputStream(copy.out.array(), 0, copy.out.position()));
   }
 
   private boolean add(ChangeBatch batch, MergedColumns columns) {
@@ -109,22 +115,30 @@ final class BinaryCopy {
       case "bigint" -> kind.isInteger() ? (values, row) -> writeLong(values.getLong(row)) : null;
       case "real" -> kind == Kind.FLOAT ? this::writeFloat : null;
       case "double precision" -> kind == Kind.DOUBLE ? this::writeDouble : null;
-      case "numeric" ->
-          kind == Kind.DECIMAL ? (v, row) -> writeDecimal(checked(v, row, index)) : null;
+      case "numeric" -> kind == Kind.DECIMAL ? decimalWriter(index) : null;
       case "date" -> kind == Kind.DATE ? this::writeDate : null;
       case "timestamp without time zone" ->
           kind == Kind.TIMESTAMP && isExactTime ? this::writeTimestamp : null;
       case "timestamp with time zone" ->
           kind == Kind.TIMESTAMP_LTZ && isExactTime ? this::writeTimestamp : null;
       case "text", "character varying", "character", "json" ->
-          kind.isText() ? (values, row) -> writeText("", checked(values, row, index)) : null;
+          kind.isText() ? (values, row) -> writeBytes(utf8(values, row, index)) : null;
       case "jsonb" ->
-          kind.isText() ? (values, row) -> writeText("\1", checked(values, row, index)) : null;
+          kind.isText()
+              ? (values, row) -> writeBytes(Bytes.concat(JSONB_VERSION, utf8(values, row, index)))
+              : null;
       case "bytea" ->
           kind.isBinary() ? (values, row) -> writeBytes((byte[]) values.getObject(row)) : null;
       case "uuid" -> kind.isText() ? (values, row) -> writeUuid(values.getObject(row)) : null;
       default -> null;
     };
+  }
+
+  private ValueWriter decimalWriter(int column) {
+    DataType type = target.type(column);
+    return Storage.of(type) == Storage.LONGS && type.scale() <= target.columns().get(column).size()
+        ? (values, row) -> writeDecimal(values.getLong(row), type.scale())
+        : (values, row) -> writeDecimal(checked(values, row, column));
   }
 
   private Object checked(Vector values, int row, int column) {
@@ -157,6 +171,26 @@ final class BinaryCopy {
     out.putInt(Double.BYTES).putDouble(values.getDouble(row));
   }
 
+  /** A numeric has digits of base 10,000 on either side of its point. The server strips zeros. */
+  private void writeDecimal(long unscaled, int scale) {
+    int padding = -scale & 3;
+    long lastDigitUnit = Decimals.powerOfTen(4 - padding);
+    long rest = Math.abs(unscaled) / lastDigitUnit;
+    int count = 1;
+    for (long left = rest; left > 0; left /= NUMERIC_BASE) {
+      count++;
+    }
+    out.putInt((4 + count) * Short.BYTES).putShort((short) count);
+    out.putShort((short) (count - 1 - (scale + padding) / 4));
+    out.putShort(unscaled < 0 ? NEGATIVE : 0).putShort((short) scale);
+    int last = out.position() + (count - 1) * Short.BYTES;
+    for (int at = last - Short.BYTES; rest > 0; at -= Short.BYTES, rest /= NUMERIC_BASE) {
+      out.putShort(at, (short) (rest % NUMERIC_BASE));
+    }
+    out.position(last)
+        .putShort((short) (Math.abs(unscaled) % lastDigitUnit * Decimals.powerOfTen(padding)));
+  }
+
   private void writeDecimal(Object value) {
     BigDecimal decimal = (BigDecimal) value;
     if (decimal.scale() < 0 || decimal.scale() > 1000 || decimal.precision() > 1000) {
@@ -179,8 +213,15 @@ final class BinaryCopy {
     writeLong(Temporals.isInfinite(micros) ? micros : Math.subtractExact(micros, EPOCH_MICROS));
   }
 
-  private void writeText(String header, Object text) {
-    writeBytes(header.concat((String) text).getBytes(UTF_8));
+  /** The server refuses NUL. Java writes ? for half a surrogate pair, and indexOf finds it fast. */
+  private byte[] utf8(Vector values, int row, int column) {
+    String text = (String) values.getObject(row);
+    byte[] bytes = text.getBytes(UTF_8);
+    int limit = target.columns().get(column).size();
+    if ((limit >= 0 && text.length() > limit) || new String(bytes, ISO_8859_1).indexOf('?') >= 0) {
+      target.check(text, column);
+    }
+    return bytes;
   }
 
   /** The server reads other spellings too, and refuses some that Java reads. */

@@ -10,6 +10,7 @@ import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.Pack;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Selection;
+import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ record FirstLoad(
     if (fresh.isEmpty()) {
       return others;
     }
-    byte[] binary = BinaryCopy.encode(target, fresh, this::columnsOf).orElse(null);
+    InputStream binary = BinaryCopy.encode(target, fresh, this::columnsOf).orElse(null);
     if (binary != null) {
       target.inBulk().copyBinary(binary);
     } else {
@@ -90,7 +91,7 @@ record FirstLoad(
         for (int row = 0; row < batch.size(); row++) {
           List<@Nullable Object> values = columns.values(batch.after(), row);
           target.check(values);
-          rows.add(target.parameters(values, written).toArray());
+          rows.add(target.parameters(values, written));
         }
       }
     } catch (ValueException e) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -221,7 +223,7 @@ final class Ledger {
     Map<EntryName, LedgerEntry> entries = new HashMap<>();
     connection.dialect.readEntries(
         connection,
-        keys.stream().map(this::entryId).sorted(Arrays::compareUnsigned).toList(),
+        Lists.transform(inOrder(keys, key -> key), this::entryId),
         " ORDER BY entry_id" + connection.dialect.forUpdate(),
         into(entries, table));
     return entries;
@@ -394,9 +396,10 @@ final class Ledger {
     connection.dialect.deleteEntries(connection, keys.stream().map(this::entryId).toList());
   }
 
-  /** In one order for all workers, which keeps them from deadlocks. */
   private List<@Nullable Object[]> rows(Map<EntryName, LedgerEntry> entries, long now) {
-    List<@Nullable Object[]> rows = new ArrayList<>(entries.size());
+    @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
+    record Row(EntryName name, @Nullable Object[] values) {}
+    List<Row> rows = new ArrayList<>(entries.size());
     entries.forEach(
         (key, entry) -> {
           if (!entry.isEmpty()) {
@@ -404,11 +407,24 @@ final class Ledger {
             if (entry.waiting().isPresent()) {
               deletedAt = placeOfWaiting(key.high() >>> Integer.SIZE);
             }
-            rows.add(new Object[] {deletedAt, entry.encode(), entryId(key)});
+            rows.add(new Row(key, new Object[] {deletedAt, entry.encode(), entryId(key)}));
           }
         });
-    rows.sort((a, b) -> Arrays.compareUnsigned((byte[]) a[2], (byte[]) b[2]));
-    return rows;
+    return Lists.transform(inOrder(rows, Row::name), Row::values);
+  }
+
+  /**
+   * In one order for all workers, which keeps them from deadlocks. Numbers sort several times
+   * faster than objects, so each holds the start of a digest, and its item's place.
+   */
+  private static <T> List<T> inOrder(Collection<T> items, Function<T, EntryName> nameOf) {
+    List<T> listed = List.copyOf(items);
+    long[] places = new long[listed.size()];
+    Arrays.setAll(
+        places,
+        i -> ((nameOf.apply(listed.get(i)).high() ^ Long.MIN_VALUE) & -1L << Integer.SIZE) | i);
+    Arrays.sort(places);
+    return Arrays.stream(places).mapToObj(place -> listed.get((int) place)).toList();
   }
 
   void deleteAll() throws SQLException {

@@ -3,14 +3,15 @@ package dev.beamcdc.io.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ObjectArrays;
 import dev.beamcdc.types.ValueSize;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -27,11 +28,6 @@ import org.postgresql.PGConnection;
 final class PostgresBulk {
   /** A statement's rows share one limit of size, so large values go row by row. */
   private static final int LONGEST_VALUE = 1 << 20;
-
-  /** The planner takes many keys for a reason to read the whole table, which it never is. */
-  private static final String BY_INDEX =
-      "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;"
-          + " SET LOCAL plan_cache_mode = force_custom_plan";
 
   /** A cast to a domain or to a length cuts values, which an assignment would refuse. */
   private static final String BASE_TYPES =
@@ -82,7 +78,7 @@ final class PostgresBulk {
         lines.append(text == null ? "\\N" : escaped(text)).append(i + 1 < row.length ? '\t' : '\n');
       }
     }
-    copy("text", lines.toString().getBytes(UTF_8));
+    copy("text", new ByteArrayInputStream(lines.toString().getBytes(UTF_8)));
   }
 
   private static String escaped(String text) {
@@ -93,20 +89,18 @@ final class PostgresBulk {
   }
 
   /** Inserts what {@link BinaryCopy} gave. */
-  void copyBinary(byte[] rows) throws SQLException {
+  void copyBinary(InputStream rows) throws SQLException {
     copy("binary", rows);
   }
 
-  private void copy(String format, byte[] rows) throws SQLException {
+  private void copy(String format, InputStream rows) throws SQLException {
     String names =
         columns.stream().filter(TargetColumn::isWritable).map(this::quote).collect(joining(", "));
     String sql = "COPY %s (%s) FROM STDIN (FORMAT %s)".formatted(table, names, format);
     connection.run(
         jdbc -> {
           try {
-            jdbc.unwrap(PGConnection.class)
-                .getCopyAPI()
-                .copyIn(sql, new ByteArrayInputStream(rows));
+            jdbc.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, rows);
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
@@ -125,21 +119,25 @@ final class PostgresBulk {
             .mapToObj(i -> quote(columns.get(set[i])) + " = " + given(i, set[i]))
             .collect(joining(", "));
     int[] counts = new int[rows.size()];
-    connection.execute(BY_INDEX);
     connection.forEach(
-        "UPDATE %s AS target SET %s FROM %s RETURNING given.place"
-            .formatted(table, assignments, matching(set.length, compared)),
-        row -> counts[row.getInt(1) - 1]++,
-        arraysOf(rows));
+        "WITH met AS (UPDATE %s AS target SET %s FROM %s RETURNING given.place)"
+                .formatted(table, assignments, matching(set.length, compared))
+            + " SELECT coalesce(array_agg(place), '{}') FROM met",
+        row -> {
+          for (Integer place : (Integer[]) row.getArray(1).getArray()) {
+            counts[place - 1]++;
+          }
+          return counts;
+        },
+        parametersOf(rows));
     return counts;
   }
 
   /** Deletes the rows that have these values in these columns. */
   void delete(int[] compared, List<@Nullable Object[]> rows) throws SQLException {
-    connection.execute(BY_INDEX);
     connection.update(
         "DELETE FROM %s AS target USING %s".formatted(table, matching(0, compared)),
-        arraysOf(rows));
+        parametersOf(rows));
   }
 
   /** The given rows, and the condition on those of their values that follow the first few. */
@@ -148,15 +146,22 @@ final class PostgresBulk {
     StringJoiner condition = new StringJoiner(" AND ");
     for (int i = first; i < width; i++) {
       TargetColumn column = columns.get(compared[i - first]);
-      condition.add("target." + quote(column) + " = " + given(i, compared[i - first]));
+      String value = given(i, compared[i - first]);
+      // With a plain = the planner may choose a hash or a merge join, and read the whole table.
+      condition.add(
+          "target."
+              + quote(column)
+              + (value.endsWith("[]") ? " = " + value : " = ANY (ARRAY[" + value + "])"));
       if (column.holdsText()) {
-        condition.add("concat(target." + quote(column) + ") COLLATE \"C\" = given.c" + i);
+        condition.add(
+            "concat(target." + quote(column) + ") COLLATE \"C\" = ANY (ARRAY[given.c" + i + "])");
       }
     }
-    return "unnest(%s) WITH ORDINALITY AS given(%s, place) WHERE %s"
+    return "(SELECT %sgenerate_series(1, ?::int) AS place) given WHERE %s"
         .formatted(
-            String.join(", ", Collections.nCopies(width, "?::text[]")),
-            IntStream.range(0, width).mapToObj(i -> "c" + i).collect(joining(", ")),
+            IntStream.range(0, width)
+                .mapToObj(i -> "unnest(?::text[]) AS c" + i + ", ")
+                .collect(joining()),
             condition);
   }
 
@@ -168,14 +173,15 @@ final class PostgresBulk {
     return "given.c" + place + "::" + type;
   }
 
-  private static Object[] arraysOf(List<@Nullable Object[]> rows) {
+  /** The parameters of {@link #matching}. */
+  private static Object[] parametersOf(List<@Nullable Object[]> rows) {
     @Nullable String[][] arrays = new String[rows.get(0).length][rows.size()];
     for (int row = 0; row < rows.size(); row++) {
       for (int i = 0; i < arrays.length; i++) {
         arrays[i][row] = textOf(rows.get(row)[i]);
       }
     }
-    return Arrays.copyOf(arrays, arrays.length, Object[].class);
+    return ObjectArrays.concat(Arrays.copyOf(arrays, arrays.length, Object[].class), rows.size());
   }
 
   private static @Nullable String textOf(@Nullable Object parameter) {

@@ -440,15 +440,25 @@ final class PostgresDialect implements Dialect {
   private static void insertEntries(
       TargetConnection connection, List<@Nullable Object[]> rows, String ending)
       throws SQLException {
-    if (!rows.isEmpty()) {
-      connection.update(
-          Ledger.INSERT_ENTRIES
-              + "SELECT unnest(?::bigint[]), unnest(?::bytea[]), unnest(?::bytea[])"
-              + ending,
-          rows.stream().map(row -> row[0]).toArray(Long[]::new),
-          rows.stream().map(row -> row[1]).toArray(byte[][]::new),
-          rows.stream().map(row -> row[2]).toArray(byte[][]::new));
+    if (rows.isEmpty()) {
+      return;
     }
+    @Nullable Object[][] columns = {
+      new Long[rows.size()], new byte[rows.size()][], new byte[rows.size()][]
+    };
+    for (int row = 0; row < rows.size(); row++) {
+      @Nullable Object[] values = rows.get(row);
+      for (int i = 0; i < columns.length; i++) {
+        columns[i][row] = values[i];
+      }
+    }
+    connection.update(
+        Ledger.INSERT_ENTRIES
+            + "SELECT unnest(?::bigint[]), unnest(?::bytea[]), unnest(?::bytea[])"
+            + ending,
+        columns[0],
+        columns[1],
+        columns[2]);
   }
 
   @Override

@@ -192,7 +192,7 @@ final class StoredRows {
     for (int row = 0; row < rows.size(); row++) {
       List<@Nullable Object> values = rows.get(row);
       List<@Nullable Object> parameters =
-          values == null ? List.of() : target.parameters(values, compared);
+          values == null ? List.of() : Arrays.asList(target.parameters(values, compared));
       for (int i = 0; i < parameters.size(); i++) {
         Object parameter = parameters.get(i);
         texts[compared[i]][row] =

@@ -2,6 +2,7 @@ package dev.beamcdc.io.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.beamcdc.change.ledger.RowCount;
 import java.sql.SQLException;
@@ -42,7 +43,8 @@ final class SurplusRows {
     List<@Nullable Object[]> parameters = new ArrayList<>();
     for (RowCount row : rows) {
       if (row.count() != 0) {
-        List<@Nullable Object> values = target.parameters(row.values(), Ints.toArray(compared));
+        List<@Nullable Object> values =
+            Lists.newArrayList(target.parameters(row.values(), Ints.toArray(compared)));
         values.add(row.count());
         parameters.add(values.toArray());
       }

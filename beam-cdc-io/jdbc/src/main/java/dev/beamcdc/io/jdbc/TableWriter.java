@@ -19,7 +19,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one table's changes and their ledger entries in one transaction, beside other workers. */
 final class TableWriter {
-  /** After this many new keys, as in a snapshot, it pays to insert entries without a look first. */
-  private static final int RUN_OF_NEW_KEYS = 10_000;
-
   /** So many waiting rows are tried again after each write. More would hold the writes up. */
   private static final int FEW_WAITING_ROWS = 64;
 
@@ -69,8 +65,7 @@ final class TableWriter {
   /** False during upkeep, where no error is a row's fault. */
   private boolean isWriting;
 
-  /** How many keys in a row were new to the ledger. */
-  private long newKeys;
+  private final NewKeys newKeys = new NewKeys();
 
   TableWriter(
       TargetConnection connection, TableId table, SinkSettings settings, InstantSource clock) {
@@ -327,12 +322,8 @@ final class TableWriter {
       Seen stored, LedgerTable table, List<ChangeBatch> batches, long firstId) throws SQLException {
     long now = clock.millis();
     var update = new LedgerUpdate(table, batches, firstId, stored.target()::check);
-    boolean looksNew = update.looksNew();
-    long run = newKeys;
-    // If the guess is wrong the attempt is aborted, and the next one must look.
-    newKeys = 0;
     Map<EntryName, LedgerEntry> known =
-        run >= RUN_OF_NEW_KEYS && looksNew ? Map.of() : ledger.lock(table, update.keys());
+        newKeys.guess(update) ? Map.of() : ledger.lock(table, update.keys());
     List<Pack> packs = ledger.packs.holding(table, update.keysThatNeedPacks(known), Packs.PER_STEP);
     if (!packs.isEmpty()) {
       ledger.unpack(table, packs, now);
@@ -341,11 +332,10 @@ final class TableWriter {
     Map<EntryName, LedgerEntry> fresh = update.applyTo(known);
     ledger.insert(fresh, now);
     ledger.update(known, now);
-    newKeys = known.isEmpty() ? run + fresh.size() : 0;
-    Map<EntryName, LedgerEntry> all = new LinkedHashMap<>(known);
-    all.putAll(fresh);
-    boolean mayBePacked = !looksNew && ledger.packs.mayExist(table);
-    hasWaitingRows |= startWriting(stored, now).expectingRows(mayBePacked).write(all, true);
+    newKeys.stored(fresh.size(), known.size());
+    fresh.putAll(known);
+    boolean mayBePacked = !update.onlyInserts() && ledger.packs.mayExist(table);
+    hasWaitingRows |= startWriting(stored, now).expectingRows(mayBePacked).write(fresh, true);
     return Optional.of(update);
   }
 

@@ -232,7 +232,7 @@ final class TargetTable {
     List<RowWrite.DeleteEqual> equalRows = new ArrayList<>();
     for (RowWrite write : writes) {
       if (write instanceof RowWrite.Delete delete) {
-        deletes.add(parameters(delete.values(), key).toArray());
+        deletes.add(parameters(delete.values(), key));
       } else if (write instanceof RowWrite.DeleteEqual equal) {
         equalRows.add(equal);
       } else if (write instanceof RowWrite.Upsert upsert && (upsert.existed() || expectsRows)) {
@@ -296,7 +296,7 @@ final class TargetTable {
     int[] all = Ints.concat(set, key, identities);
     List<@Nullable Object[]> rows = new ArrayList<>(writes.size());
     for (RowWrite.Upsert write : writes) {
-      rows.add(parameters(write.values(), all).toArray());
+      rows.add(parameters(write.values(), all));
     }
     int[] counts =
         set.length > 0 && goesInBulk(manner, rows)
@@ -371,7 +371,7 @@ final class TargetTable {
     int[] all = writableColumns();
     List<@Nullable Object[]> rows = new ArrayList<>(writes.size());
     for (RowWrite.Upsert write : writes) {
-      rows.add(parameters(write.values(), all).toArray());
+      rows.add(parameters(write.values(), all));
     }
     if (goesInBulk(manner, rows)) {
       inBulk().copy(rows);
@@ -548,10 +548,10 @@ final class TargetTable {
         });
   }
 
-  List<@Nullable Object> parameters(List<@Nullable Object> values, int[] chosen) {
-    List<@Nullable Object> parameters = new ArrayList<>(chosen.length);
-    for (int i : chosen) {
-      parameters.add(parameter(values.get(i), i));
+  @Nullable Object[] parameters(List<@Nullable Object> values, int[] chosen) {
+    @Nullable Object[] parameters = new Object[chosen.length];
+    for (int i = 0; i < chosen.length; i++) {
+      parameters[i] = parameter(values.get(chosen[i]), chosen[i]);
     }
     return parameters;
   }

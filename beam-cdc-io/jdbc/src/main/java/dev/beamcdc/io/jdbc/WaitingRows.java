@@ -131,8 +131,8 @@ final class WaitingRows {
       boolean needsEqualRows,
       Map<EntryName, SqlError> refused)
       throws SQLException {
-    List<RowWrite> writes =
-        entries.stream().flatMap(it -> it.getValue().writes().stream()).toList();
+    List<RowWrite> writes = new ArrayList<>(entries.size());
+    entries.forEach(entry -> writes.addAll(entry.getValue().writes()));
     if (writes.isEmpty()) {
       return;
     }

@@ -5,7 +5,6 @@ import static dev.beamcdc.io.jdbc.Changes.T;
 import static dev.beamcdc.io.jdbc.Changes.keyed;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -28,6 +27,7 @@ import dev.beamcdc.change.ledger.Pack;
 import dev.beamcdc.change.merge.FinalTable;
 import dev.beamcdc.change.merge.SourceState;
 import dev.beamcdc.types.DataType;
+import dev.beamcdc.types.Decimals;
 import dev.beamcdc.types.Field;
 import java.math.BigDecimal;
 import java.sql.SQLException;
@@ -322,6 +322,28 @@ class FirstLoadTest {
   }
 
   @Test
+  void decimalsOfEveryScaleAndLengthArriveExactly() throws SQLException {
+    List<Field> fields = new ArrayList<>(List.of(Field.notNull("id", DataType.INT)));
+    IntStream.rangeClosed(0, 18)
+        .forEach(scale -> fields.add(Field.of("d" + scale, DataType.decimal(18, scale))));
+    Random random = new Random(1);
+    List<List<Object>> rows = new ArrayList<>();
+    for (int id = 0; id < 200; id++) {
+      long unscaled = random.nextLong() % Decimals.powerOfTen(id % 19);
+      long rounded = unscaled - unscaled % Decimals.powerOfTen(id % 7);
+      List<Object> row = new ArrayList<>(List.of(id));
+      IntStream.rangeClosed(0, 18).forEach(scale -> row.add(BigDecimal.valueOf(rounded, scale)));
+      rows.add(row);
+    }
+    ChangeBatch load = read(keyed(fields.toArray(Field[]::new)), EPOCH, 1, rows);
+
+    sink.write(load);
+
+    assertEquals("[1]", sink.show(RECORDS));
+    sink.assertHolds(T, FinalTable.of(List.of(load)), "");
+  }
+
+  @Test
   void aCastDoesNotCutWhatAnAssignmentRefuses() {
     sink.database.execute(
         "CREATE DOMAIN flags AS bit(2)",
@@ -364,7 +386,11 @@ class FirstLoadTest {
         Maps.transformValues(
             new LedgerUpdate(table, load, 0, values -> {}).applyTo(Map.of()), hex::apply),
         Maps.transformValues(pack.entries(key -> true), hex::apply));
-    assertArrayEquals(new long[] {Long.MIN_VALUE, 0}, pack.lowestKey());
-    assertArrayEquals(new long[] {Long.MAX_VALUE, 1}, pack.highestKey());
+    sink.writeInTurn(List.of(load));
+    assertEquals(
+        "[t|00000000000000008000000000000000ffffffffffffffff8000000000000001]",
+        sink.show(
+            "SELECT substr(entry_id, 1, 8) = int8send(~table_id), encode(substr(entry_id, 9), 'hex')"
+                + " FROM beam_cdc_keys, beam_cdc_tables"));
   }
 }
