@@ -103,10 +103,8 @@ final class DebeziumDecoder implements ChangeDecoder {
    * candidates, and only those are parsed.
    */
   private List<Declarations.Entry> findDeclarations(Message message) throws IOException {
-    SchemaAndPayload known = SchemaAndPayload.recognise(message.value(), cache);
-    if (known == null && SchemaAndPayload.startsWithSchema(message.value())) {
-      known = SchemaAndPayload.parse(message.value(), cache);
-    }
+    SchemaAndPayload known =
+        SchemaAndPayload.startsWithSchema(message.value()) ? split(message) : null;
     if (known != null && known.envelope() == Envelope.Other.DDL) {
       return declarations(known, message);
     }

@@ -18,6 +18,7 @@ public final class Member extends Literal {
   private final String name;
   private final boolean isEnd;
   private Member[] followers = {};
+  private @Nullable Member latest;
   private int nextToReplace;
   private @Nullable List<String> names;
 
@@ -60,8 +61,13 @@ public final class Member extends Literal {
   }
 
   @Nullable Member followerAt(byte[] text, int at, int end) {
+    return latest != null && latest.isAt(text, at, end) ? latest : otherFollowerAt(text, at, end);
+  }
+
+  private @Nullable Member otherFollowerAt(byte[] text, int at, int end) {
     for (Member follower : followers) {
       if (follower.isAt(text, at, end)) {
+        latest = follower;
         return follower;
       }
     }
@@ -69,6 +75,7 @@ public final class Member extends Literal {
   }
 
   void expect(Member follower) {
+    latest = follower;
     if (followers.length < MOST_FOLLOWERS) {
       followers = Arrays.copyOf(followers, followers.length + 1);
       followers[followers.length - 1] = follower;

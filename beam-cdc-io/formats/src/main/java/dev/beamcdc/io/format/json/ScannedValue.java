@@ -231,17 +231,16 @@ public final class ScannedValue {
 
   private int number(byte[] text, int from) throws IOException {
     int first = text[from] == '-' ? from + 1 : from;
-    int at = first;
-    long size = 0;
-    int digits;
-    do {
-      long word = Words.get(text, at);
+    long word = Words.get(text, first);
+    int digits = Words.digits(word);
+    long size = Words.number(word, digits);
+    int at = first + digits;
+    while (digits == Long.BYTES) {
+      word = Words.get(text, at);
       digits = Words.digits(word);
-      if (digits > 0) {
-        size = size * Decimals.powerOfTen(digits) + Words.number(word, digits);
-      }
+      size = size * Decimals.powerOfTen(digits) + Words.number(word, digits);
       at += digits;
-    } while (digits == Long.BYTES);
+    }
     if (at == first || (text[first] == '0' && at > first + 1)) {
       throw new UnusualJsonException();
     }

@@ -40,9 +40,11 @@ final class Words {
     return bytesBefore((word - EACH_BYTE * '0') | (word + EACH_BYTE * (0x7F - '9')) | word);
   }
 
-  /** The number that the first one to eight bytes spell, which are digits. */
+  /** The number that the first bytes spell, which are digits. */
   static long number(long word, int digits) {
-    long ones = (word << (Long.SIZE - digits * Byte.SIZE)) & (EACH_BYTE * 0x0F);
+    // In two steps, since a shift by 64 does nothing.
+    int half = (Long.BYTES - digits) * Byte.SIZE / 2;
+    long ones = (word << half << half) & (EACH_BYTE * 0x0F);
     long pairs = (ones * 10 + (ones >>> 8)) & 0x00FF00FF00FF00FFL;
     long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
     return (fours * 10_000 + (fours >>> 32)) & 0xFFFFFFFFL;

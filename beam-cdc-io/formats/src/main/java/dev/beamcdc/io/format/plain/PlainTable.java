@@ -25,6 +25,12 @@ public record PlainTable(
     return new PlainTable(id, producer, declaration, declared, types);
   }
 
+  /** Decoders look a table up for every event, and its id alone nearly always tells it apart. */
+  @Override
+  public int hashCode() {
+    return id.hashCode();
+  }
+
   /** What the stream says, with the key and the unsigned columns that only SQL names. */
   public Declaration merged() {
     List<String> unsigned = new ArrayList<>(declaration.unsignedBigints());
