@@ -27,7 +27,7 @@ public final class Evaluation {
   private Selection scope = Selection.none(0);
 
   @SuppressWarnings("UnusedVariable") // Without this store, the JIT would drop the prefetching.
-  private int prefetchedLength;
+  private int prefetchedSum;
 
   Evaluation(
       Program program,
@@ -104,11 +104,15 @@ public final class Evaluation {
     }
     @Nullable Object[] objects = texts.objects();
     int[] listed = rows.rows();
-    int length = 0;
+    int sum = 0;
     for (int i = 0; i < rows.count(); i++) {
-      length += objects[listed[i]] instanceof String text ? text.length() : 0;
+      // The last character may lie in another cache line than the length.
+      sum +=
+          objects[listed[i]] instanceof String text && !text.isEmpty()
+              ? text.charAt(text.length() - 1)
+              : 0;
     }
-    prefetchedLength = length;
+    prefetchedSum = sum;
   }
 
   Vector input(int index) {

@@ -54,7 +54,7 @@ public final class Vector {
     this.doubles = source.doubles;
     this.objects = source.objects;
     this.errors = source.errors;
-    this.unboxed = source.unboxed;
+    this.unboxed = type.kind() == Kind.DECIMAL ? source.unboxed : null;
   }
 
   public static Vector allocate(DataType type, int capacity) {

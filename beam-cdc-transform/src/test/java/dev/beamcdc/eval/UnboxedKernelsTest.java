@@ -79,6 +79,15 @@ class UnboxedKernelsTest {
   }
 
   @Test
+  void textAmongConstants() {
+    // "Aa" and "BB" have the same hash code.
+    agree(
+        "s STRING",
+        List.of(() -> text("AaB", 2)),
+        "s IN ('Aa'); s IN ('', 'B', 'aB'); s NOT IN ('BB', NULL); IF(s < 'B', s IN ('Aa', 'A'), NULL)");
+  }
+
+  @Test
   void numbersFromText() {
     agree(
         "s STRING",

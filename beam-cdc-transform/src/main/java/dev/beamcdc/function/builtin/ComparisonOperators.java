@@ -21,7 +21,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 @Section("Comparison")
@@ -171,7 +170,7 @@ final class ComparisonOperators {
 
   private static Kernel lookUp(Term value, Set<Object> members) {
     if (value.kind().isText()) {
-      return ScalarKernel.of(Predicate.class, (Predicate<Object>) text -> members.contains(text));
+      return new TextInKernel(members);
     }
     long[] sorted = members.stream().mapToLong(Long.class::cast).sorted().toArray();
     return testing(number -> contains(sorted, number));

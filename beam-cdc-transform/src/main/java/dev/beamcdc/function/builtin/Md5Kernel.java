@@ -5,7 +5,8 @@ import dev.beamcdc.function.Kernel;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -24,6 +25,8 @@ final class Md5Kernel implements Kernel {
   /** The block also holds a byte that ends the value, and eight for its length. */
   private static final int LONGEST = BLOCK - 9;
 
+  private static final VarHandle FOUR =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final Round[] ROUNDS = Round.values();
   private static final int[] START = {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476};
   private static final int[] ROTATIONS = {
@@ -54,7 +57,7 @@ final class Md5Kernel implements Kernel {
   private static final class Lanes {
     private final Invocation call;
     private final HexDigest digest;
-    private final ByteBuffer block = ByteBuffer.allocate(BLOCK).order(ByteOrder.LITTLE_ENDIAN);
+
     private final int[][] words = new int[WORDS][LANES];
     private final int[][] state = new int[START.length][LANES];
     private final int[] rows = new int[LANES];
@@ -70,14 +73,16 @@ final class Md5Kernel implements Kernel {
         store(row, digest.of(value));
         return;
       }
-      for (int at = 0; at < BLOCK; at += Long.BYTES) {
-        block.putLong(at, 0);
+      int whole = value.length / Integer.BYTES;
+      for (int word = 0; word < whole; word++) {
+        words[word][count] = (int) FOUR.get(value, word * Integer.BYTES);
       }
-      System.arraycopy(value, 0, block.array(), 0, value.length);
-      block.put(value.length, (byte) 0x80).putInt(LONGEST + 1, value.length * Byte.SIZE);
-      for (int word = 0; word < WORDS; word++) {
-        words[word][count] = block.getInt(word * Integer.BYTES);
+      int last = 0x80;
+      for (int at = value.length - 1; at >= whole * Integer.BYTES; at--) {
+        last = last << Byte.SIZE | Byte.toUnsignedInt(value[at]);
       }
+      words[whole][count] = last;
+      words[WORDS - 2][count] = value.length * Byte.SIZE;
       rows[count++] = row;
       if (count == LANES) {
         finish();
@@ -105,6 +110,9 @@ final class Md5Kernel implements Kernel {
           digest.putWord(i, Integer.reverseBytes(state[i][lane] + START[i]));
         }
         store(rows[lane], digest.text());
+      }
+      for (int[] word : words) {
+        Arrays.fill(word, 0, count, 0);
       }
       count = 0;
     }

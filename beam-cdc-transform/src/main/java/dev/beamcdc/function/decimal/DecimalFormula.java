@@ -37,15 +37,18 @@ public final class DecimalFormula implements FusedKernel {
   private final int operations;
   private final boolean mayFail;
 
-  /** Both take their inputs' vectors from the iterator, in order. */
-  private final BiFunction<Iterator<Vector>, Integer, long[]> digitsOfRows;
+  /**
+   * Both take their inputs' vectors from the iterator, in order. The first fills the array that it
+   * gets.
+   */
+  private final BiFunction<Iterator<Vector>, long[], long[]> digitsOfRows;
 
   private final BiFunction<Iterator<Vector>, Integer, BigDecimal> valueAtRow;
 
   private DecimalFormula(
       int operations,
       boolean mayFail,
-      BiFunction<Iterator<Vector>, Integer, long[]> digitsOfRows,
+      BiFunction<Iterator<Vector>, long[], long[]> digitsOfRows,
       BiFunction<Iterator<Vector>, Integer, BigDecimal> valueAtRow) {
     this.operations = operations;
     this.mayFail = mayFail;
@@ -63,7 +66,7 @@ public final class DecimalFormula implements FusedKernel {
       return new DecimalFormula(
           0,
           false,
-          (vectors, size) -> copy(vectors.next(), size),
+          (vectors, target) -> copy(vectors.next(), target),
           (vectors, row) -> BigDecimal.valueOf(vectors.next().getLong(row), scale));
     }
     return term.operation() instanceof TermOperation.Apply apply
@@ -88,13 +91,12 @@ public final class DecimalFormula implements FusedKernel {
   /** {@code onDigits} must not change its second array, which may be an input's own. */
   public DecimalFormula with(
       DecimalFormula other, BinaryOperator<long[]> onDigits, BinaryOperator<BigDecimal> exact) {
-    BiFunction<Iterator<Vector>, Integer, long[]> second =
-        other.operations == 0 ? (vectors, size) -> view(vectors.next(), size) : other.digitsOfRows;
     return new DecimalFormula(
         operations + other.operations + 1,
         false,
-        (vectors, size) ->
-            onDigits.apply(digitsOfRows.apply(vectors, size), second.apply(vectors, size)),
+        (vectors, target) ->
+            onDigits.apply(
+                digitsOfRows.apply(vectors, target), other.operand(vectors, target.length)),
         (vectors, row) ->
             exact.apply(valueAtRow.apply(vectors, row), other.valueAtRow.apply(vectors, row)));
   }
@@ -122,14 +124,15 @@ public final class DecimalFormula implements FusedKernel {
   public void apply(Invocation call) {
     Vector result = call.result();
     List<Vector> vectors = Arrays.asList(call.arguments());
-    long[] digits = digitsOfRows.apply(vectors.iterator(), call.selectedRows().batchSize());
     boolean narrow = result.storage() == Storage.LONGS;
-    long most = narrow ? Decimals.powerOfTen(result.type().precision()) - 1 : Long.MAX_VALUE;
-    if (narrow) {
-      System.arraycopy(digits, 0, result.longs(), 0, digits.length);
-    } else {
+    long[] digits =
+        digitsOfRows.apply(
+            vectors.iterator(),
+            narrow ? result.longs() : new long[call.selectedRows().batchSize()]);
+    if (!narrow) {
       result.setDigits(digits);
     }
+    long most = narrow ? Decimals.powerOfTen(result.type().precision()) - 1 : Long.MAX_VALUE;
     if (Digits.allWithin(digits, most)) {
       return;
     }
@@ -150,15 +153,21 @@ public final class DecimalFormula implements FusedKernel {
     }
   }
 
-  private static long[] view(Vector vector, int size) {
-    return vector.isConstant() ? copy(vector, size) : vector.longs();
+  /** The digits in an array that must not be changed, since it may be an input's own. */
+  private long[] operand(Iterator<Vector> vectors, int size) {
+    if (operations > 0) {
+      return digitsOfRows.apply(vectors, new long[size]);
+    }
+    Vector input = vectors.next();
+    return input.isConstant() ? copy(input, new long[size]) : input.longs();
   }
 
-  private static long[] copy(Vector vector, int size) {
-    long[] digits = Arrays.copyOf(vector.longs(), size);
+  private static long[] copy(Vector vector, long[] target) {
     if (vector.isConstant()) {
-      Arrays.fill(digits, vector.getLong(0));
+      Arrays.fill(target, vector.getLong(0));
+    } else {
+      System.arraycopy(vector.longs(), 0, target, 0, target.length);
     }
-    return digits;
+    return target;
   }
 }

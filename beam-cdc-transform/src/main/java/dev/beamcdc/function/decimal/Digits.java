@@ -1,6 +1,7 @@
 package dev.beamcdc.function.decimal;
 
 import dev.beamcdc.types.Decimals;
+import dev.beamcdc.types.Integers;
 import dev.beamcdc.types.PowerOfTen;
 import java.math.RoundingMode;
 import java.util.Arrays;
@@ -102,7 +103,9 @@ public final class Digits {
       for (int i = 0; i < a.length; i++) {
         long x = a[i];
         a[i] =
-            x > limit || x < -limit ? UNKNOWN : divisor.cutOff(x + up - ((up + down) & (x >> 63)));
+            !Integers.isWithin(x, -limit, limit)
+                ? UNKNOWN
+                : divisor.cutOff(x + up - ((up + down) & (x >> 63)));
       }
     }
     return a;
@@ -110,7 +113,7 @@ public final class Digits {
 
   static boolean allWithin(long[] a, long most) {
     for (long x : a) {
-      if (x > most || x < -most) {
+      if (!Integers.isWithin(x, -most, most)) {
         return false;
       }
     }

@@ -2,7 +2,6 @@ package dev.beamcdc.function.loop;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.beamcdc.vector.Storage;
 import dev.beamcdc.vector.Vector;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -83,7 +82,7 @@ final class Loops {
       layout =
           layout << 2
               | (argument.isConstant() ? 1 : 0)
-              | (argument.storage() == Storage.OBJECTS ? 2 : 0);
+              | (RowHandles.holdsObjects(argument) ? 2 : 0);
     }
     Loop loop = byLayout.get(layout);
     return loop != null

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Primitives;
 import dev.beamcdc.function.Invocation;
+import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Temporals;
 import dev.beamcdc.vector.State;
 import dev.beamcdc.vector.Storage;
@@ -105,7 +106,12 @@ final class RowHandles {
     }
     return parameter == LocalTime.class
         ? "readTime"
-        : argument.storage() == Storage.OBJECTS ? "readObject" : "readBoxed";
+        : holdsObjects(argument) ? "readObject" : "readBoxed";
+  }
+
+  /** A wide decimal may be held as a long, and then is boxed only for the rows that are read. */
+  static boolean holdsObjects(Vector argument) {
+    return argument.storage() == Storage.OBJECTS && argument.type().kind() != Kind.DECIMAL;
   }
 
   private static String storeFor(Class<?> result) {
@@ -151,7 +157,7 @@ final class RowHandles {
 
     static @Nullable Object readObject(int index, Invocation call, int row) {
       Vector argument = call.argument(index);
-      return argument.states()[row] == State.VALUE ? argument.getObject(row) : null;
+      return argument.states()[row] == State.VALUE ? argument.objects()[row] : null;
     }
 
     static @Nullable Object readBoxed(int index, Invocation call, int row) {
