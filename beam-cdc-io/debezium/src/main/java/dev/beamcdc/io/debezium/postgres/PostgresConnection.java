@@ -177,7 +177,7 @@ final class PostgresConnection implements AutoCloseable {
   }
 
   /**
-   * If the listener throws, or stops long before their end, the connection is closed, since the
+   * If the listener throws, or stops long before the last row, the connection is closed, since the
    * protocol has no other sure way to end a result.
    */
   private void copyOut(String command, CopyListener listener) throws SQLException {

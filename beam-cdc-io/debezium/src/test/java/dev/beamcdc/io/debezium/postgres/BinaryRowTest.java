@@ -36,6 +36,8 @@ class BinaryRowTest {
           List.of("numeric(9, 7)", "number(2, 7)"),
           List.of("numeric(19, 4)", "number(15, 4)"),
           List.of("numeric(38, 11)", "number(27, 11)"),
+          List.of("numeric(60, 20)", "number(40, 20)"),
+          List.of("numeric(3, 5)", "number(0, 3) / 100"),
           List.of("float8", "(random() - 0.5) * power(10, i % 600 - 300)"),
           List.of("float8", "(ARRAY['-0', '-NaN', 'NaN', '1e23', '5e-324'])[1 + i % 5]::float8"),
           List.of("float4", "(random() - 0.5) * power(10, i % 70 - 35)"),
