@@ -2,7 +2,6 @@ package dev.beamcdc.io.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Lists;
 import dev.beamcdc.change.TableId;
 import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.types.DataType;
@@ -10,12 +9,10 @@ import dev.beamcdc.types.ValueException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** All that differs between databases. An instance serves one {@link TargetConnection}. */
 sealed interface Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
@@ -137,37 +134,8 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
     return true;
   }
 
-  /** Reads the ledger's entries of these ids, with a query that has this ending. */
-  default void readEntries(
-      TargetConnection connection,
-      List<byte[]> ids,
-      String ending,
-      TargetConnection.RowReader<?> reader)
-      throws SQLException {
-    for (List<byte[]> some : Lists.partition(ids, Ledger.KEYS_PER_QUERY)) {
-      String among = String.join(",", Collections.nCopies(some.size(), "?"));
-      connection.forEach(
-          Ledger.SELECT_ENTRIES + "entry_id IN (" + among + ")" + ending, reader, some.toArray());
-    }
-  }
-
-  /** Inserts rows of the columns that {@link Ledger#INSERT_ENTRIES} names. */
-  default void insertEntries(TargetConnection connection, List<@Nullable Object[]> rows)
-      throws SQLException {
-    connection.batch(Ledger.INSERT_ENTRIES + "VALUES (?, ?, ?)", rows);
-  }
-
-  /** As {@link #insertEntries}, for entries that exist and are locked. */
-  default void updateEntries(TargetConnection connection, List<@Nullable Object[]> rows)
-      throws SQLException {
-    connection.batch(
-        "UPDATE " + Ledger.KEYS + " SET deleted_at = ?, state = ? WHERE entry_id = ?", rows);
-  }
-
-  default void deleteEntries(TargetConnection connection, List<byte[]> ids) throws SQLException {
-    connection.batch(
-        "DELETE FROM " + Ledger.KEYS + " WHERE entry_id = ?",
-        ids.stream().map(id -> new Object[] {id}).toList());
+  default EntryStatements entryStatements(TargetConnection connection) {
+    return new EntryStatements.Batches(connection);
   }
 
   boolean hasIndex(TargetConnection connection, String table, String index) throws SQLException;

@@ -79,7 +79,9 @@ record EqualRowsRepair(
                 () -> {
                   for (long left = more; left > 0; left -= ROWS_PER_INSERT) {
                     int count = (int) Math.min(left, ROWS_PER_INSERT);
-                    rows.target().insert(Collections.nCopies(count, requireNonNull(lacking)));
+                    rows.target()
+                        .writer()
+                        .insert(Collections.nCopies(count, requireNonNull(lacking)));
                   }
                   if (more < 0) {
                     undeleted[0] -= rows.deleteEqual(requireNonNull(surplus), -more);

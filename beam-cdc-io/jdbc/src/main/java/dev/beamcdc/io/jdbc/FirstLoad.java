@@ -39,13 +39,13 @@ record FirstLoad(
     }
     InputStream binary = BinaryCopy.encode(target, fresh, this::columnsOf).orElse(null);
     if (binary != null) {
-      target.inBulk().copyBinary(binary);
+      target.writer().inBulk().copyBinary(binary);
     } else {
       Optional<List<@Nullable Object[]>> rows = checkedRows(fresh);
       if (rows.isEmpty()) {
         return batches;
       }
-      target.inBulk().copy(rows.get());
+      target.writer().inBulk().copy(rows.get());
     }
     ledger.packs.insert(fresh.stream().map(batch -> Pack.of(table, batch)).toList());
     return others;

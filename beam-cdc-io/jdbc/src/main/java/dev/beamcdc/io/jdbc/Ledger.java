@@ -96,10 +96,12 @@ final class Ledger {
   final Packs packs;
 
   private final TargetConnection connection;
+  private final EntryStatements statements;
   private final String name;
 
   Ledger(TargetConnection connection, List<String> place) {
     this.connection = connection;
+    this.statements = connection.dialect.entryStatements(connection);
     this.name = connection.dialect.quote(place);
     this.id = Hashing.sha256().hashString(connection.dialect.fold(name), UTF_8).asLong();
     this.packs = new Packs(connection, id);
@@ -221,8 +223,7 @@ final class Ledger {
   Map<EntryName, LedgerEntry> lock(LedgerTable table, Collection<EntryName> keys)
       throws SQLException {
     Map<EntryName, LedgerEntry> entries = new HashMap<>();
-    connection.dialect.readEntries(
-        connection,
+    statements.read(
         Lists.transform(inOrder(keys, key -> key), this::entryId),
         " ORDER BY entry_id" + connection.dialect.forUpdate(),
         into(entries, table));
@@ -232,8 +233,7 @@ final class Ledger {
   /** Those of these keys' entries that exist, still encoded. It locks nothing. */
   Map<EntryName, byte[]> read(Collection<EntryName> keys) throws SQLException {
     Map<EntryName, byte[]> entries = new HashMap<>();
-    connection.dialect.readEntries(
-        connection,
+    statements.read(
         keys.stream().map(this::entryId).toList(),
         "",
         row -> {
@@ -376,7 +376,7 @@ final class Ledger {
   /** Writes entries that were not there. It aborts, to be retried, if one is by now. */
   void insert(Map<EntryName, LedgerEntry> entries, long now) throws SQLException {
     try {
-      connection.dialect.insertEntries(connection, rows(entries, now));
+      statements.insert(rows(entries, now));
     } catch (SQLException e) {
       if (connection.dialect.translate(e).code() == ErrorCode.DUPLICATE_KEY) {
         throw new TransactionException(
@@ -388,12 +388,12 @@ final class Ledger {
 
   /** Writes entries that were read, and deletes those that are now empty. */
   void update(Map<EntryName, LedgerEntry> entries, long now) throws SQLException {
-    connection.dialect.updateEntries(connection, rows(entries, now));
+    statements.update(rows(entries, now));
     delete(Maps.filterValues(entries, LedgerEntry::isEmpty).keySet());
   }
 
   void delete(Collection<EntryName> keys) throws SQLException {
-    connection.dialect.deleteEntries(connection, keys.stream().map(this::entryId).toList());
+    statements.delete(keys.stream().map(this::entryId).toList());
   }
 
   private List<@Nullable Object[]> rows(Map<EntryName, LedgerEntry> entries, long now) {

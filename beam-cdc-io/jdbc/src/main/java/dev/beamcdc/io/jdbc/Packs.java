@@ -47,7 +47,7 @@ final class Packs {
   void insert(List<Pack> packs) throws SQLException {
     List<@Nullable Object[]> rows = new ArrayList<>();
     packs.forEach(pack -> rows.add(new Object[] {null, pack.encode(), idOf(pack)}));
-    connection.dialect.insertEntries(connection, rows);
+    connection.dialect.entryStatements(connection).insert(rows);
   }
 
   /** The packs that follow one, or else the first ones, in order. */

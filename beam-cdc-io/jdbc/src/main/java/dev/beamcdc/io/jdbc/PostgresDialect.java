@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.ssl.LibPQFactory;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -409,65 +408,8 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public void readEntries(
-      TargetConnection connection,
-      List<byte[]> ids,
-      String ending,
-      TargetConnection.RowReader<?> reader)
-      throws SQLException {
-    connection.forEach(
-        Ledger.SELECT_ENTRIES + "entry_id = ANY (?::bytea[])" + ending,
-        reader,
-        (Object) ids.toArray(byte[][]::new));
-  }
-
-  @Override
-  public void insertEntries(TargetConnection connection, List<@Nullable Object[]> rows)
-      throws SQLException {
-    insertEntries(connection, rows, "");
-  }
-
-  /** An UPDATE would be a join, which the planner may answer by reading the whole ledger. */
-  @Override
-  public void updateEntries(TargetConnection connection, List<@Nullable Object[]> rows)
-      throws SQLException {
-    insertEntries(
-        connection,
-        rows,
-        " ON CONFLICT (entry_id) DO UPDATE SET deleted_at = excluded.deleted_at, state = excluded.state");
-  }
-
-  private static void insertEntries(
-      TargetConnection connection, List<@Nullable Object[]> rows, String ending)
-      throws SQLException {
-    if (rows.isEmpty()) {
-      return;
-    }
-    @Nullable Object[][] columns = {
-      new Long[rows.size()], new byte[rows.size()][], new byte[rows.size()][]
-    };
-    for (int row = 0; row < rows.size(); row++) {
-      @Nullable Object[] values = rows.get(row);
-      for (int i = 0; i < columns.length; i++) {
-        columns[i][row] = values[i];
-      }
-    }
-    connection.update(
-        Ledger.INSERT_ENTRIES
-            + "SELECT unnest(?::bigint[]), unnest(?::bytea[]), unnest(?::bytea[])"
-            + ending,
-        columns[0],
-        columns[1],
-        columns[2]);
-  }
-
-  @Override
-  public void deleteEntries(TargetConnection connection, List<byte[]> ids) throws SQLException {
-    if (!ids.isEmpty()) {
-      connection.update(
-          "DELETE FROM " + Ledger.KEYS + " WHERE entry_id = ANY (?::bytea[])",
-          (Object) ids.toArray(byte[][]::new));
-    }
+  public EntryStatements entryStatements(TargetConnection connection) {
+    return new EntryStatements.WithArrays(connection);
   }
 
   @Override

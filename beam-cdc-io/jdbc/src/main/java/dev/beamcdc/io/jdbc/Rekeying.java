@@ -47,8 +47,10 @@ final class Rekeying {
     moving.values().forEach(entry -> entry.moveInto(homes));
     ledger.update(existing, now);
     ledger.insert(Maps.filterKeys(homes, name -> !existing.containsKey(name)), now);
-    target.writeIgnoringMissingRows(
-        homes.values().stream().flatMap(entry -> entry.surplus().stream()).toList());
+    target
+        .writer()
+        .writeIgnoringMissingRows(
+            homes.values().stream().flatMap(entry -> entry.surplus().stream()).toList());
     if (!page.isEmpty()) {
       return Optional.of(pass.plus(page.keySet(), 0, 0));
     }

@@ -76,7 +76,8 @@ record RowRepair(RepairLock lock, StoredRows rows) {
     entries.keySet().removeAll(known.keySet());
     ledger.insert(entries, now);
     ledger.update(known, now);
-    SqlError refusal = lock.connection().tryTo(() -> rows.target().write(writes)).orElse(null);
+    SqlError refusal =
+        lock.connection().tryTo(() -> rows.target().writer().write(writes)).orElse(null);
     if (refusal != null && refusal.code() == ErrorCode.DUPLICATE_KEY) {
       writeByMoving(writes);
     } else if (refusal != null) {
@@ -102,7 +103,7 @@ record RowRepair(RepairLock lock, StoredRows rows) {
         others.add(write);
       }
     }
-    target.write(others);
+    target.writer().write(others);
     for (TargetConnection.Action row : returns) {
       row.run();
     }

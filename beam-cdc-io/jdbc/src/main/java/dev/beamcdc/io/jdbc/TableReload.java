@@ -61,8 +61,10 @@ final class TableReload {
     ledger.scan(
         after,
         page ->
-            target.write(
-                page.values().stream().flatMap(it -> it.rewrite(replaced).stream()).toList()));
+            target
+                .writer()
+                .write(
+                    page.values().stream().flatMap(it -> it.rewrite(replaced).stream()).toList()));
   }
 
   void deleteRowsOf(LedgerTable before) throws SQLException {
@@ -70,11 +72,13 @@ final class TableReload {
     ledger.scan(
         before,
         page ->
-            target.write(
-                page.values().stream()
-                    .flatMap(entry -> entry.rewrites().stream())
-                    .map(row -> new RowWrite.Delete(row.values()))
-                    .toList()));
+            target
+                .writer()
+                .write(
+                    page.values().stream()
+                        .flatMap(entry -> entry.rewrites().stream())
+                        .map(row -> new RowWrite.Delete(row.values()))
+                        .toList()));
   }
 
   boolean retypesKey(TableSchema layout, Migration migration, List<TargetColumn> oldColumns) {

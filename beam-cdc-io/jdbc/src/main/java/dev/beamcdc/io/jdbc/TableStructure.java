@@ -267,10 +267,15 @@ final class TableStructure {
     ledger.scan(
         after,
         page ->
-            target.insert(page.values().stream().flatMap(it -> it.rewrites().stream()).toList()));
+            target
+                .writer()
+                .insert(page.values().stream().flatMap(it -> it.rewrites().stream()).toList()));
     ledger.scan(
         after,
-        page -> target.writeIgnoringMissingRows(LedgerEntry.deletesAfterRewrites(page.values())));
+        page ->
+            target
+                .writer()
+                .writeIgnoringMissingRows(LedgerEntry.deletesAfterRewrites(page.values())));
   }
 
   /** Finds the sink's rows among the user's by the columns that have kept their type. */

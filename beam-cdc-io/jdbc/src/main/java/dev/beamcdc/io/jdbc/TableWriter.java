@@ -87,7 +87,8 @@ final class TableWriter {
           others,
           rejected,
           update ->
-              counts.add(update.superseded(), requireNonNull(seen).target().takeMissingValues()));
+              counts.add(
+                  update.superseded(), requireNonNull(seen).target().writer().takeMissingValues()));
     }
   }
 
@@ -102,7 +103,7 @@ final class TableWriter {
             TargetTable target = stored.target();
             if (!current.takesBulk()
                 || !target.enforcesKey()
-                || (loadWasRefused && target.hasUnknownRows())) {
+                || (loadWasRefused && target.writer().hasUnknownRows())) {
               return Optional.of(batches);
             }
             loadWasRefused = false;

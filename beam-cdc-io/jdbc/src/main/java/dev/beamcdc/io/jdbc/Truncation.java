@@ -56,8 +56,12 @@ final class Truncation {
       ledger.update(page.changed(), now);
     }
     if (pass.task() == LedgerPass.Task.REFILL) {
-      target.writeIgnoringMissingRows(
-          page.entries().values().stream().flatMap(entry -> entry.rewrites().stream()).toList());
+      target
+          .writer()
+          .writeIgnoringMissingRows(
+              page.entries().values().stream()
+                  .flatMap(entry -> entry.rewrites().stream())
+                  .toList());
     } else if (pass.task() == LedgerPass.Task.CLEAR) {
       new WaitingRows(connection, ledger, table, target, constraints, now)
           .write(page.changed(), false);
@@ -85,7 +89,10 @@ final class Truncation {
     if (pass.task() == LedgerPass.Task.REFILL) {
       ledger.scan(
           table,
-          page -> target.writeIgnoringMissingRows(LedgerEntry.deletesAfterRewrites(page.values())));
+          page ->
+              target
+                  .writer()
+                  .writeIgnoringMissingRows(LedgerEntry.deletesAfterRewrites(page.values())));
     }
     if (removesAll) {
       target.deleteAll();

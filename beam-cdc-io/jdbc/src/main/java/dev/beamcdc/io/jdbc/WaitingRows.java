@@ -136,18 +136,20 @@ final class WaitingRows {
     if (writes.isEmpty()) {
       return;
     }
-    var manner = new TargetTable.Manner(constraints.takesBulk(), expectsRows);
+    var manner = new RowWriter.Manner(constraints.takesBulk(), expectsRows);
     SqlError error =
         connection
             .tryTo(
                 needsEqualRows
-                    ? () -> target.write(writes, manner)
-                    : () -> target.writeIgnoringMissingRows(writes, manner))
+                    ? () -> target.writer().write(writes, manner)
+                    : () -> target.writer().writeIgnoringMissingRows(writes, manner))
             .orElse(null);
     if (error == null) {
       return;
     }
-    if (error.code() == ErrorCode.DUPLICATE_KEY && !expectsRows && target.startUpdatingFirst()) {
+    if (error.code() == ErrorCode.DUPLICATE_KEY
+        && !expectsRows
+        && target.writer().startUpdatingFirst()) {
       writeOrSplit(entries, needsEqualRows, refused);
     } else if (entries.stream().noneMatch(it -> mayBeTemporary(error, it.getValue()))) {
       throw new TransactionException(error);
@@ -199,7 +201,7 @@ final class WaitingRows {
     Map<String, @Nullable Object> saved = new LinkedHashMap<>(wait.saved());
     List<TargetConnection.Action> inserts = new ArrayList<>();
     if (table.isKeyless()) {
-      entry.writes().forEach(row -> inserts.add(() -> target.write(List.of(row))));
+      entry.writes().forEach(row -> inserts.add(() -> target.writer().write(List.of(row))));
     } else {
       saved.keySet().retainAll(target.keptColumns(entry.columnsLeftToTable()));
       inserts.add(() -> target.putBack(entry.row().values(), saved));
