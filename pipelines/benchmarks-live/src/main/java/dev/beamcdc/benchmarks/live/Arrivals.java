@@ -2,7 +2,6 @@ package dev.beamcdc.benchmarks.live;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Iterables;
 import dev.beamcdc.io.testdb.Database;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -79,7 +78,7 @@ sealed interface Arrivals extends AutoCloseable {
     }
 
     long records() {
-      return Iterables.getOnlyElement(consumer.endOffsets(consumer.assignment()).values());
+      return consumer.endOffsets(consumer.assignment()).values().iterator().next();
     }
 
     @Override
