@@ -142,6 +142,8 @@ class UnboxedKernelsTest {
         expressions.add("DATE_TRUNC('%s', %s)".formatted(unit, time));
         expressions.add("TIMESTAMPADD(%s, n, %s)".formatted(unit, time));
       }
+      Stream.of("DAY, 1", "DAY, -1", "MICROSECOND, 1", "HOUR, -20000000")
+          .forEach(length -> expressions.add("TIMESTAMPADD(%s, %s)".formatted(length, time)));
       Stream.of("STRING", "DATE", "TIMESTAMP(1)", "TIMESTAMP_LTZ(1)", "TIMESTAMP_LTZ(6)")
           .forEach(type -> expressions.add("CAST(%s AS %s)".formatted(time, type)));
     }

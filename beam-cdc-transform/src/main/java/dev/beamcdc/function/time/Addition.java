@@ -8,6 +8,7 @@ import dev.beamcdc.function.Binding;
 import dev.beamcdc.function.Term;
 import dev.beamcdc.function.loop.ScalarKernel;
 import dev.beamcdc.types.DataType;
+import dev.beamcdc.types.Integers;
 import dev.beamcdc.types.Kind;
 import dev.beamcdc.types.Temporals;
 import dev.beamcdc.vector.Storage;
@@ -30,6 +31,13 @@ public final class Addition {
       return call.apply(toTime(unit), type, amount, start);
     }
     if (call.optimised() && unit.isWholeMicros() && Storage.of(type) == Storage.LONGS) {
+      boolean fixedLength = type.kind() == Kind.TIMESTAMP || !unit.followsCalendar();
+      long most = (Civil.LAST_MICROS - Civil.FIRST_MICROS) / unit.micros();
+      if (fixedLength
+          && amount.constantValue() instanceof Number count
+          && Integers.isWithin(count.longValue(), -most, most)) {
+        return call.apply(byConstant(count.longValue() * unit.micros()), type, start);
+      }
       return call.apply(onLongs(unit, type.kind(), Zone.of(call)), type, amount, start);
     }
     ZoneId zone = call.zone();
@@ -74,6 +82,20 @@ public final class Addition {
     }
     return ScalarKernel.ofLongs(
             (amount, micros) -> Temporals.isInfinite(micros) ? micros : sum(micros, amount, length))
+        .withoutBranches();
+  }
+
+  /** One comparison tells that both the start and the sum are within the calendar. */
+  private static ScalarKernel byConstant(long length) {
+    long first = Civil.FIRST_MICROS - Math.min(length, 0);
+    long last = Civil.LAST_MICROS - Math.max(length, 0);
+    return ScalarKernel.ofLong(
+            micros -> {
+              if (Integers.isWithin(micros, first, last)) {
+                return micros + length;
+              }
+              return Temporals.isInfinite(micros) ? micros : sum(micros, 1, length);
+            })
         .withoutBranches();
   }
 

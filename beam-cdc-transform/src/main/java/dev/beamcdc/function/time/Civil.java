@@ -8,7 +8,6 @@ import dev.beamcdc.types.ValueException;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
-import java.util.stream.IntStream;
 
 /** The proleptic Gregorian calendar of the years 1 to 9999, on primitives. */
 final class Civil {
@@ -28,12 +27,11 @@ final class Civil {
   private static final int DAYS_PER_400_YEARS = 146_097;
   private static final int DAYS_PER_4_YEARS = 1461;
 
-  /** From 1901 to 2096 the dates repeat every four years, so a small table has them all. */
+  /** From 1901 to 2096 the dates repeat every four years, so a table of them is quickly filled. */
   private static final long FIRST_CYCLE_DAY = epochDay(1901, 1, 1);
 
   private static final int CYCLES = 49;
-  private static final int[] FIRST_CYCLE =
-      IntStream.range(0, DAYS_PER_4_YEARS).map(day -> computeDate(FIRST_CYCLE_DAY + day)).toArray();
+  private static final int[] DATES = dates();
 
   private Civil() {}
 
@@ -61,9 +59,18 @@ final class Civil {
   }
 
   private static int lookUp(long epochDay) {
-    int days = (int) (epochDay - FIRST_CYCLE_DAY);
-    int cycle = days / DAYS_PER_4_YEARS;
-    return FIRST_CYCLE[days - cycle * DAYS_PER_4_YEARS] + ((4 * cycle) << 9);
+    return DATES[(int) (epochDay - FIRST_CYCLE_DAY)];
+  }
+
+  private static int[] dates() {
+    int[] dates = new int[CYCLES * DAYS_PER_4_YEARS];
+    for (int day = 0; day < dates.length; day++) {
+      dates[day] =
+          day < DAYS_PER_4_YEARS
+              ? computeDate(FIRST_CYCLE_DAY + day)
+              : dates[day - DAYS_PER_4_YEARS] + (4 << 9);
+    }
+    return dates;
   }
 
   private static int computeDate(long epochDay) {
