@@ -29,12 +29,12 @@ public final class Pipelines implements Callable<Integer> {
 
   private static final List<Entrant> SCHEMALESS =
       List.of(
-          new Entrant("Beam CDC", Jvm.OWN, RULES_JOB, 10, 40),
-          new Entrant("DuckDB", Jvm.OWN, DuckDbJob.class.getName(), 10, 40),
-          new Entrant("Beam SQL", Jvm.BEAM_SQL, SQL_JOB, 2, 6));
+          new Entrant("Beam CDC", Jvm.OWN, RULES_JOB, 10, 30),
+          new Entrant("DuckDB", Jvm.OWN, DuckDbJob.class.getName(), 10, 30),
+          new Entrant("Beam SQL", Jvm.BEAM_SQL, SQL_JOB, 2, 5));
   private static final List<Entrant> INLINE =
       List.of(
-          new Entrant("Beam CDC", Jvm.OWN, RULES_JOB, 5, 15),
+          new Entrant("Beam CDC", Jvm.OWN, RULES_JOB, 4, 12),
           new Entrant("Beam SQL", Jvm.BEAM_SQL, SQL_JOB, 1, 3));
 
   @Option(names = "--events", description = "The events in each file; by default ${DEFAULT-VALUE}.")
