@@ -8,6 +8,7 @@ import dev.beamcdc.change.evolution.MergedColumns;
 import dev.beamcdc.change.ledger.EntryName;
 import dev.beamcdc.change.ledger.LedgerTable;
 import dev.beamcdc.change.ledger.Pack;
+import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Selection;
 import java.io.InputStream;
@@ -46,6 +47,11 @@ record FirstLoad(
         return batches;
       }
       target.writer().inBulk().copy(rows.get());
+    }
+    // Only the COPY's lock has kept an ALTER out, and another type may read the same bytes.
+    if (target.wasAltered()) {
+      throw new TransactionException(
+          new SqlError(ErrorCode.LOCK_CONFLICT, "someone keeps altering the table"));
     }
     ledger.packs.insert(fresh.stream().map(batch -> Pack.of(table, batch)).toList());
     return others;

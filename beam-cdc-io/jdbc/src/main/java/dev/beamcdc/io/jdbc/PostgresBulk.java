@@ -38,7 +38,7 @@ final class PostgresBulk {
         UNION ALL SELECT attname, typbasetype FROM types JOIN pg_type t ON t.oid = type
         WHERE typtype = 'd')
       SELECT attname, format_type(type, -1) FROM types JOIN pg_type t ON t.oid = type
-      WHERE typtype <> 'd'
+      WHERE typtype <> 'd' AND has_schema_privilege(typnamespace, 'USAGE')
       """;
 
   private final TargetConnection connection;
@@ -56,6 +56,11 @@ final class PostgresBulk {
 
   private boolean noteType(ResultSet row) throws SQLException {
     return baseTypes.put(row.getString(1), row.getString(2)) == null;
+  }
+
+  /** False if a cast would have to name a type in a schema that the user may not use. */
+  boolean knowsAllTypes() {
+    return columns.stream().allMatch(column -> baseTypes.containsKey(column.name()));
   }
 
   static boolean takes(List<@Nullable Object[]> rows) {
@@ -166,11 +171,7 @@ final class PostgresBulk {
   }
 
   private String given(int place, int column) {
-    String type = baseTypes.get(columns.get(column).name());
-    if (type == null) {
-      throw new TransactionException(SqlError.ALTERED);
-    }
-    return "given.c" + place + "::" + type;
+    return "given.c" + place + "::" + baseTypes.get(columns.get(column).name());
   }
 
   /** The parameters of {@link #matching}. */

@@ -30,6 +30,8 @@ final class PostgresConstraints {
             current_setting('server_version_num')::int >= 150000,
             NOT EXISTS (SELECT FROM tree JOIN pg_class c ON c.oid = tree.oid
               WHERE c.relkind NOT IN ('r', 'p') OR c.relhasrules OR row_security_active(c.oid)
+                OR EXISTS (SELECT FROM pg_index
+                  WHERE indrelid = c.oid AND indisprimary AND NOT (indimmediate AND indisvalid))
                 OR EXISTS (SELECT FROM pg_trigger
                   WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled IN ('A', 'R')))
           """;

@@ -27,7 +27,6 @@ final class Retrier implements AutoCloseable {
 
   private static final Duration SOON = Duration.ofMillis(500);
   private static final Duration LATER = Duration.ofSeconds(15);
-  private static final Duration LONG_WAIT = Duration.ofSeconds(10);
   private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(5);
 
   /** It rests so many times as long as it has worked. */
@@ -105,7 +104,7 @@ final class Retrier implements AutoCloseable {
       if (left != null
           && longest != null
           && !isLoading
-          && clock.millis() - longest.since() > LONG_WAIT.toMillis()) {
+          && clock.millis() - longest.since() > WaitingRows.LONG_WAIT.toMillis()) {
         warn(table, left.message(table));
       }
       return left == null || left.rows() > 0;

@@ -135,8 +135,11 @@ final class RowWriter {
     return foundAll;
   }
 
-  private static boolean goesInBulk(Manner manner, List<@Nullable Object[]> rows) {
-    return manner.inBulk() && !rows.isEmpty() && PostgresBulk.takes(rows);
+  private boolean goesInBulk(Manner manner, List<@Nullable Object[]> rows) throws SQLException {
+    return manner.inBulk()
+        && !rows.isEmpty()
+        && inBulk().knowsAllTypes()
+        && PostgresBulk.takes(rows);
   }
 
   private int delete(RowWrite.DeleteEqual equal) throws SQLException {

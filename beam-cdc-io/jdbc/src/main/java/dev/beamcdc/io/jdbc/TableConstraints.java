@@ -12,7 +12,8 @@ import java.util.List;
  * @param hasUniqueIndex whether it has one besides its primary key, or an exclusion constraint
  * @param cascades whether the sink's deletes change the rows of other tables
  * @param takesBulk whether it is a PostgreSQL table without the triggers, rules and policies to
- *     which one statement for many rows would make a difference
+ *     which one statement for many rows would make a difference, and whose primary key refuses a
+ *     second row under any role
  * @param setUp the statements that a transaction runs before it writes the table
  * @param problems why the sink cannot keep the table right, each with its remedy
  */

@@ -34,7 +34,10 @@ final class TableWriter {
 
   private static final int WAITING_ROWS_PER_STEP = 512;
 
-  /** How soon it notices a constraint or a trigger that someone has added. */
+  /** A stream writes far more often, and each refusal leaves a dead row and a line in a log. */
+  private static final Duration BETWEEN_TRIES_OF_LONG_WAITS = Duration.ofSeconds(1);
+
+  /** How soon it notices that someone has changed a column, a constraint or a trigger. */
   private static final Duration CONSTRAINTS_LIFE = Duration.ofSeconds(10);
 
   private final TargetConnection connection;
@@ -56,6 +59,7 @@ final class TableWriter {
   /** Whether it has seen a row wait, and has not seen since that none does. */
   private boolean hasWaitingRows;
 
+  private long longWaitsDueAt;
   private boolean hasHadUpkeep;
   private boolean isSweeping;
 
@@ -99,6 +103,9 @@ final class TableWriter {
           batches,
           () -> PostgresDialect.lockForLoad(connection, ledger.id),
           (stored, table, adopted) -> {
+            if (forgetIfAltered()) {
+              return Optional.empty();
+            }
             TableConstraints current = constraints(stored.state());
             TargetTable target = stored.target();
             if (!current.takesBulk()
@@ -139,7 +146,7 @@ final class TableWriter {
         if (e.kind() != ErrorKind.DATA || !isWriting) {
           throw e;
         }
-        if (!mayReread || !constraintsHaveChanged()) {
+        if (!mayReread || !tableHasChanged()) {
           isolate(batches, e, rejected).forEach(part -> merge(part, rejected, committed));
           return;
         }
@@ -177,11 +184,21 @@ final class TableWriter {
     }
   }
 
-  /** A foreign key that was added a moment ago is no reason for a bad event. */
-  private boolean constraintsHaveChanged() {
+  /** A foreign key or a wider column from a moment ago is no reason for a bad event. */
+  private boolean tableHasChanged() {
     TableConstraints known = constraints;
     constraints = null;
-    return !connection.transact(() -> constraints(requireNonNull(seen).state())).equals(known);
+    return connection.transact(
+        () -> forgetIfAltered() || !constraints(requireNonNull(seen).state()).equals(known));
+  }
+
+  /** Returns whether it has to read the table's columns again. */
+  private boolean forgetIfAltered() throws SQLException {
+    if (seen != null && seen.target().wasAltered()) {
+      seen = null;
+      constraints = null;
+    }
+    return seen == null;
   }
 
   /**
@@ -192,12 +209,18 @@ final class TableWriter {
     if (!hasWaitingRows && (constraints == null || !constraints.hasUniqueIndex())) {
       return true;
     }
+    long now = clock.millis();
+    boolean triesAll = now >= longWaitsDueAt;
+    if (triesAll) {
+      longWaitsDueAt = now + BETWEEN_TRIES_OF_LONG_WAITS.toMillis();
+    }
+    long since = triesAll ? Long.MIN_VALUE : now - WaitingRows.LONG_WAIT.toMillis();
     return connection.transact(
         () -> {
           connection.dialect.lockRows(connection, ledger.id);
           List<EntryName> names = ledger.waiting(null, FEW_WAITING_ROWS + 1);
           Optional<WaitingRows.Remaining> left =
-              names.size() > FEW_WAITING_ROWS ? Optional.empty() : retry(names);
+              names.size() > FEW_WAITING_ROWS ? Optional.empty() : retry(names, since);
           hasWaitingRows = left.isEmpty() || left.get().rows() > 0;
           return left.isPresent();
         });
@@ -220,7 +243,7 @@ final class TableWriter {
           connection.transact(
               () -> {
                 connection.dialect.lockRows(connection, ledger.id);
-                return retry(page);
+                return retry(page, Long.MIN_VALUE);
               });
       if (left.isEmpty()) {
         return left;
@@ -234,14 +257,15 @@ final class TableWriter {
     return Optional.of(all);
   }
 
-  private Optional<WaitingRows.Remaining> retry(List<EntryName> names) throws SQLException {
+  private Optional<WaitingRows.Remaining> retry(List<EntryName> names, long since)
+      throws SQLException {
     if (names.isEmpty()) {
       return Optional.of(WaitingRows.Remaining.NONE);
     }
     Optional<Ledger.Header> header = ledger.header().filter(Ledger.Header::allowsWrites);
     return header.isEmpty()
         ? Optional.empty()
-        : Optional.of(startWriting(see(header.get().state()), clock.millis()).retry(names));
+        : Optional.of(startWriting(see(header.get().state()), clock.millis()).retry(names, since));
   }
 
   /** Whether a load is under way, whose rows may have to wait for its sweep. */
@@ -347,14 +371,21 @@ final class TableWriter {
   }
 
   private TableConstraints constraints(LedgerTable table) throws SQLException {
-    if (constraints == null || System.nanoTime() - constraintsReadAt > CONSTRAINTS_LIFE.toNanos()) {
+    if (constraints == null || areConstraintsOld()) {
       constraints = TableConstraints.of(connection, place, table, settings);
       constraintsReadAt = System.nanoTime();
     }
     return constraints;
   }
 
+  private boolean areConstraintsOld() {
+    return System.nanoTime() - constraintsReadAt > CONSTRAINTS_LIFE.toNanos();
+  }
+
   private Seen see(byte[] bytes) throws SQLException {
+    if (constraints != null && areConstraintsOld()) {
+      forgetIfAltered();
+    }
     if (seen == null || !Arrays.equals(seen.bytes(), bytes)) {
       LedgerTable state = upkeep.decode(bytes);
       connection.dialect.forgetStatements(connection);

@@ -37,6 +37,7 @@ final class TargetTable {
 
   private final TargetConnection connection;
   private final Dialect dialect;
+  private final List<String> place;
   private final String name;
   private final List<Field> fields;
   private final List<TargetColumn> columns = new ArrayList<>();
@@ -54,6 +55,7 @@ final class TargetTable {
       throws SQLException {
     this.connection = connection;
     this.dialect = connection.dialect;
+    this.place = place;
     this.name = dialect.quote(place);
     this.fields = layout.columns();
     this.key = layout.primaryKeyIndexes();
@@ -90,6 +92,11 @@ final class TargetTable {
                 actual.stream()
                     .filter(it -> it.name().equalsIgnoreCase(name) && !all.contains(it.name()))
                     .findFirst());
+  }
+
+  /** Whether someone has changed the table's columns or its primary key since they were read. */
+  boolean wasAltered() throws SQLException {
+    return !dialect.describe(connection, place).equals(actual);
   }
 
   RowWriter writer() {

@@ -12,6 +12,7 @@ import dev.beamcdc.change.ledger.Wait;
 import dev.beamcdc.error.ErrorCode;
 import dev.beamcdc.error.ErrorKind;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * it. So does a row that a constraint refuses while some of its values have yet to arrive.
  */
 final class WaitingRows {
+  /** Longer than the change that frees a row usually takes to arrive. */
+  static final Duration LONG_WAIT = Duration.ofSeconds(10);
+
   /** Halving a list this short would cost more than trying each of its rows. */
   private static final int FEW_ROWS = 16;
 
@@ -218,13 +222,21 @@ final class WaitingRows {
     return Optional.empty();
   }
 
-  /** Locks these entries, and puts those of their rows back that the table now takes. */
-  Remaining retry(List<EntryName> names) throws SQLException {
+  /**
+   * Locks these entries, and puts those of their rows back that the table now takes.
+   *
+   * @param since rows that began to wait before this time are not tried
+   */
+  Remaining retry(List<EntryName> names, long since) throws SQLException {
     Map<EntryName, LedgerEntry> changed = new HashMap<>();
     Remaining remaining = Remaining.NONE;
     for (Map.Entry<EntryName, LedgerEntry> named : ledger.lock(table, names).entrySet()) {
       LedgerEntry entry = named.getValue();
       if (entry.waiting().isEmpty()) {
+        continue;
+      }
+      if (entry.waiting().get().since() < since) {
+        remaining = remaining.plus(new Remaining(1, entry.waiting().get()));
         continue;
       }
       byte[] stored = entry.encode();

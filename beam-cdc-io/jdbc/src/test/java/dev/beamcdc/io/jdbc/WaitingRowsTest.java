@@ -180,6 +180,25 @@ class WaitingRowsTest {
   }
 
   @Test
+  void aRowThatHasWaitedLongIsTriedOnceASecondHoweverBusyItsTable() {
+    Sink sink = Target.POSTGRES.newSink(folder);
+    sink.database.execute(
+        UNIQUE, "ALTER TABLE t ADD tries serial", "INSERT INTO t VALUES (0, 'taken')");
+    String tries = "SELECT last_value FROM t_tries_seq";
+    try (DatabaseWriter writer = sink.newWriter()) {
+      writer.write(List.of(insert(1, NOTES, 1, "taken")), sink.letters::add);
+      sink.now = sink.now.plusSeconds(60);
+      sink.database.execute("SELECT setval('t_tries_seq', 100)");
+      for (int i = 0; i < 10; i++) {
+        sink.now = sink.now.plusMillis(200);
+        writer.write(List.of(Changes.delete(2 + i, NOTES, 9)), sink.letters::add);
+      }
+    }
+
+    assertEquals("[102]", sink.show(tries));
+  }
+
+  @Test
   void aBatchJobFailsIfARowStillWaitsAtItsEnd() {
     Sink sink = Target.SQLITE.newSink(folder);
     sink.database.execute(UNIQUE);
