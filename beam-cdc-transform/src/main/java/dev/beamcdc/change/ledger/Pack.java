@@ -66,7 +66,11 @@ public final class Pack {
     this.keys = keys;
   }
 
-  /** Whether a live source has read these rows together, and a pack can tell all about them. */
+  /**
+   * Whether a live source has read these rows together, and a pack can tell all about them. Their
+   * keys must ascend: packs of keys in any order would overlap, and each search would read them
+   * all.
+   */
   public static boolean suits(ChangeBatch batch) {
     Image keys = keysOf(batch);
     return batch.size() > 0
@@ -76,7 +80,8 @@ public final class Pack {
         && batch.sourceKeyAfter().columnCount() == 0
         && everyColumn(keys, it -> it.worstState(batch.size()) == State.VALUE)
         && everyColumn(batch.after(), it -> it.worstState(batch.size()) < State.ABSENT)
-        && IntStream.range(1, batch.size()).allMatch(batch::continuesLoad);
+        && IntStream.range(1, batch.size())
+            .allMatch(row -> batch.continuesLoad(row) && compare(keys, row - 1, row) < 0);
   }
 
   static boolean takesKeyOf(TableSchema schema) {
@@ -87,6 +92,14 @@ public final class Pack {
 
   private static boolean everyColumn(Image image, Predicate<Vector> test) {
     return IntStream.range(0, image.columnCount()).mapToObj(image::column).allMatch(test);
+  }
+
+  private static int compare(Image keys, int row, int other) {
+    int order = 0;
+    for (int i = 0; order == 0 && i < keys.columnCount(); i++) {
+      order = Long.compare(keys.column(i).getLong(row), keys.column(i).getLong(other));
+    }
+    return order;
   }
 
   private static Image keysOf(ChangeBatch batch) {
@@ -141,11 +154,7 @@ public final class Pack {
   private long[] extremeKey(int sign) {
     int best = 0;
     for (int row = 1; row < size(); row++) {
-      int order = 0;
-      for (int i = 0; order == 0 && i < keys.columnCount(); i++) {
-        order = Long.compare(keys.column(i).getLong(row), keys.column(i).getLong(best));
-      }
-      best = order * sign > 0 ? row : best;
+      best = compare(keys, row, best) * sign > 0 ? row : best;
     }
     int row = best;
     return IntStream.range(0, keys.columnCount())

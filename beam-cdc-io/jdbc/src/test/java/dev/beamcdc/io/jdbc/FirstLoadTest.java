@@ -115,6 +115,13 @@ class FirstLoadTest {
   }
 
   @Test
+  void keysThatAreReadInNoOrderGetEntries() {
+    sink.write(notes(1, "a", IntStream.of(900, 1, 500)));
+
+    assertEquals("[3]", sink.show(RECORDS));
+  }
+
+  @Test
   void anyMixOfLoadsAndLogsEndsAsTheTableInMemory() throws SQLException {
     TableSchema schema =
         keyed(
@@ -386,7 +393,7 @@ class FirstLoadTest {
         Maps.transformValues(
             new LedgerUpdate(table, load, 0, values -> {}).applyTo(Map.of()), hex::apply),
         Maps.transformValues(pack.entries(key -> true), hex::apply));
-    sink.writeInTurn(List.of(load));
+    sink.write(read(schema, EPOCH, 77, List.of(rows.get(0), rows.get(1), rows.get(4))));
     assertEquals(
         "[t|00000000000000008000000000000000ffffffffffffffff8000000000000001]",
         sink.show(
