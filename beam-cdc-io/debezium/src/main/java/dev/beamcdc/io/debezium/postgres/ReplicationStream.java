@@ -110,8 +110,8 @@ final class ReplicationStream implements AutoCloseable {
   }
 
   /**
-   * The server sends each change by itself. Waking up for each would cost both sides more than the
-   * change does, so while they flow, a reader that has caught up lets some gather.
+   * The server sends each change by itself. Waking up for each would cost about as much as parsing
+   * it, so while they flow, a reader that has caught up lets some gather.
    */
   private byte @Nullable [] await(int millis) throws SQLException {
     if (flows && !connection.socket.isEncrypted()) {
