@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -53,17 +52,14 @@ final class Clearing {
   }
 
   private boolean hasSurvivors() {
-    var survives = new AtomicBoolean();
-    update
+    return update
         .ledger()
-        .scan(
+        .anyMatch(
             table,
-            page -> {
-              page.values().forEach(LedgerEntry::clear);
-              survives.compareAndSet(
-                  false, page.values().stream().anyMatch(it -> it.rowCount() > 0));
+            entry -> {
+              entry.clear();
+              return entry.rowCount() > 0;
             });
-    return survives.get();
   }
 
   private Set<EntryName> clearKeys(Map<EntryName, LedgerEntry> page) {

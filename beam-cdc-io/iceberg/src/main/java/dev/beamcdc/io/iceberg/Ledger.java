@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
@@ -187,6 +188,14 @@ final class Ledger {
   void scan(LedgerTable table, Consumer<Map<EntryName, LedgerEntry>> pages) {
     try (var items = new MergedLedgerFiles(io(), entryFiles())) {
       pagesOf(items).forEachRemaining(page -> pages.accept(decode(table, page)));
+    }
+  }
+
+  /** Reads only as far as the first entry that passes the test. */
+  boolean anyMatch(LedgerTable table, Predicate<LedgerEntry> test) {
+    try (var items = new MergedLedgerFiles(io(), entryFiles())) {
+      return Iterators.any(
+          pagesOf(items), page -> decode(table, page).values().stream().anyMatch(test));
     }
   }
 

@@ -2,11 +2,10 @@ package dev.beamcdc.io.iceberg;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
@@ -15,7 +14,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.BaseDeleteLoader;
@@ -34,8 +32,6 @@ import org.apache.iceberg.util.PartitionUtil;
 
 /** One of a table's data files, with the delete files that apply to it. */
 record StoredFile(Table table, FileScanTask task) {
-  private static final LastRead<List<FileScanTask>> TASKS = new LastRead<>();
-
   /** Takes a row that is not deleted. It has the asked columns first, in their order. */
   interface RowVisitor {
     void visit(Record row, int position);
@@ -43,25 +39,8 @@ record StoredFile(Table table, FileScanTask task) {
 
   /** The files of the table's main branch, with their columns' bounds. */
   static List<StoredFile> listOf(Table table) {
-    Snapshot snapshot = table.currentSnapshot();
-    if (snapshot == null) {
-      return List.of();
-    }
-    // A task's partition values and bounds are read with the table's columns.
-    var version =
-        Arrays.asList(
-            snapshot.snapshotId(),
-            snapshot.manifestListLocation(),
-            table.schema().asStruct(),
-            table.specs());
-    return TASKS.get(table, version, () -> plan(table)).stream()
-        .map(task -> new StoredFile(table, task))
-        .toList();
-  }
-
-  private static List<FileScanTask> plan(Table table) {
     try (CloseableIterable<FileScanTask> tasks = table.newScan().includeColumnStats().planFiles()) {
-      return ImmutableList.copyOf(tasks);
+      return Streams.stream(tasks).map(task -> new StoredFile(table, task)).toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
