@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's name in one to three parts: namespace, schema and table. MySQL's database is the
@@ -16,6 +17,25 @@ public record TableId(List<String> parts) implements Serializable {
         !parts.isEmpty() && parts.size() <= 3 && !parts.contains(""),
         "a table's name has one to three parts, and none is empty: %s",
         parts);
+  }
+
+  /** Sinks compare each change's table, and a list's own equals would make an iterator. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    if (!(other instanceof TableId that) || parts.size() != that.parts.size()) {
+      return false;
+    }
+    for (int i = 0; i < parts.size(); i++) {
+      if (!parts.get(i).equals(that.parts.get(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public int hashCode() {
+    return parts.hashCode();
   }
 
   public static TableId of(String... parts) {

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +34,9 @@ final class DatabaseWriter implements AutoCloseable {
   /** The steps of a sweep that are taken at once, which finish a small table's. */
   private static final int FIRST_SWEEP_STEPS = 4;
 
-  final WriteCounts counts = new WriteCounts();
+  final WriteCounts counts;
 
+  private final Endpoint endpoint;
   private final TargetConnection connection;
   private final SinkSettings settings;
   private final InstantSource clock;
@@ -45,7 +47,7 @@ final class DatabaseWriter implements AutoCloseable {
 
   /** A writer that finishes each sweep before it returns. */
   DatabaseWriter(Endpoint endpoint, SinkSettings settings, InstantSource clock) {
-    this(endpoint, settings, clock, null, null);
+    this(endpoint, settings, clock, null, null, new WriteCounts());
   }
 
   /** A writer that leaves long sweeps to another thread, as only a job that never ends can. */
@@ -53,7 +55,7 @@ final class DatabaseWriter implements AutoCloseable {
     var retrier = new Retrier(endpoint, settings, clock);
     var sweeper = new Sweeper(endpoint, settings, clock, retrier::wake);
     sweeper.wake();
-    return new DatabaseWriter(endpoint, settings, clock, sweeper, retrier);
+    return new DatabaseWriter(endpoint, settings, clock, sweeper, retrier, new WriteCounts());
   }
 
   private DatabaseWriter(
@@ -61,12 +63,35 @@ final class DatabaseWriter implements AutoCloseable {
       SinkSettings settings,
       InstantSource clock,
       @Nullable Sweeper sweeper,
-      @Nullable Retrier retrier) {
+      @Nullable Retrier retrier,
+      WriteCounts counts) {
+    this.endpoint = endpoint;
+    this.counts = counts;
     this.retrier = retrier;
     this.sweeper = sweeper;
     this.connection = new TargetConnection(endpoint, settings.retryTimeout());
     this.settings = settings;
     this.clock = clock;
+  }
+
+  /**
+   * A writer that shares this one's threads and counts, so the two are to be closed together. It is
+   * empty if the server takes no further connection.
+   */
+  Optional<DatabaseWriter> withOwnConnection() {
+    var other = new DatabaseWriter(endpoint, settings, clock, sweeper, retrier, counts);
+    try {
+      return Optional.of(other.connection.attempt(() -> other));
+    } catch (TransactionException e) {
+      LOG.info("{} gets a backlog over one connection: {}", endpoint, e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  /** Whether it has written this table, and found that no row can be in another's way. */
+  boolean hasIndependentRows(TableId table) {
+    TableWriter writer = tables.get(table);
+    return writer != null && writer.hasIndependentRows();
   }
 
   /**

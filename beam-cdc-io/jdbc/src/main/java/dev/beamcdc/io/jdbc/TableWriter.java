@@ -226,6 +226,10 @@ final class TableWriter {
         });
   }
 
+  boolean hasIndependentRows() {
+    return constraints != null && constraints.takesBulk() && !constraints.hasUniqueIndex();
+  }
+
   boolean hasWaitingRows() {
     return hasWaitingRows;
   }

@@ -41,10 +41,11 @@ final class WriteFn extends DoFn<ChangeBatch, List<String>> {
     BoundedWindow window = GlobalWindow.INSTANCE;
   }
 
-  private record Writing(DatabaseWriter writer, GroupCommit commits, Queue<DeadLetter> rejected) {
+  private record Writing(
+      SplitWriter writer, GroupCommit commits, WriteCounts counts, Queue<DeadLetter> rejected) {
     /** Passes on what only the runner's thread may. */
     void report(Consumer<DeadLetter> handler) {
-      writer.counts.moveToMetrics();
+      counts.moveToMetrics();
       for (DeadLetter letter = rejected.poll(); letter != null; letter = rejected.poll()) {
         handler.accept(letter);
       }
@@ -66,9 +67,9 @@ final class WriteFn extends DoFn<ChangeBatch, List<String>> {
             : DatabaseWriter.forStream(endpoint, settings, InstantSource.system());
     Queue<DeadLetter> rejected = new ConcurrentLinkedQueue<>();
     Consumer<DeadLetter> handler = badEvents.failsJob() ? badEvents::toRecord : rejected::add;
-    writing =
-        new Writing(
-            writer, new GroupCommit(!bounded, group -> writer.write(group, handler)), rejected);
+    var split = new SplitWriter(writer, !bounded);
+    var commits = new GroupCommit(!bounded, group -> split.write(group, handler));
+    writing = new Writing(split, commits, writer.counts, rejected);
   }
 
   @StartBundle
