@@ -3,6 +3,7 @@ package dev.beamcdc.io.format.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.beamcdc.io.format.Bytes;
+import dev.beamcdc.types.ValueException;
 import java.util.Arrays;
 
 /** Bytes that events repeat. Most are so short that two longs compare or copy them. */
@@ -27,7 +28,11 @@ public class Literal {
     secondMask = Words.mask(length - Long.BYTES);
   }
 
+  /** Refuses half of a surrogate pair, which would become a question mark. */
   public static Literal of(String json) {
+    if (!UTF_8.newEncoder().canEncode(json)) {
+      throw new ValueException("a name holds half of a surrogate pair, which UTF-8 cannot");
+    }
     return new Literal(json.getBytes(UTF_8));
   }
 

@@ -1,14 +1,21 @@
 package dev.beamcdc.io.format.debezium;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.beamcdc.change.BeforeImage;
+import dev.beamcdc.change.ChangeBatch;
+import dev.beamcdc.change.ChangeException;
+import dev.beamcdc.change.Operation;
 import dev.beamcdc.change.Origin;
 import dev.beamcdc.change.Position;
 import dev.beamcdc.change.Provenance;
 import dev.beamcdc.change.TableId;
+import dev.beamcdc.change.TableSchema;
 import dev.beamcdc.io.format.BinlogPositions;
 import dev.beamcdc.io.format.Bytes;
 import dev.beamcdc.io.format.Json;
@@ -17,6 +24,7 @@ import dev.beamcdc.io.format.json.JsonOutput;
 import dev.beamcdc.io.format.plain.PlainValues;
 import dev.beamcdc.types.DataType;
 import dev.beamcdc.types.Decimals;
+import dev.beamcdc.types.Field;
 import dev.beamcdc.types.ValueException;
 import dev.beamcdc.vector.Vector;
 import java.io.IOException;
@@ -99,6 +107,22 @@ class DirectOutputTest {
                 out.write('}');
               }));
     }
+  }
+
+  @Test
+  void nameThatUtf8CannotHoldIsRefused() {
+    var schema = TableSchema.of(List.of(Field.of("a\ud83d", DataType.BIGINT)));
+    ChangeBatch batch =
+        ChangeBatch.builder(TableId.of("d", "t"), schema)
+            .add(Operation.INSERT, null, List.of(1L), Position.unknown(Origin.NONE))
+            .build();
+
+    var refusal =
+        assertThrows(
+            ChangeException.class,
+            () -> new DebeziumEncoder(false).encode(batch, 0, new JsonOutput()));
+
+    assertThat(refusal.getMessage(), containsString("half of a surrogate pair"));
   }
 
   private Vector value(DataType type) {
