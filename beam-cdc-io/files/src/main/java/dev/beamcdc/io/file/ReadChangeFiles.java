@@ -225,7 +225,10 @@ public final class ReadChangeFiles extends PTransform<PBegin, PCollection<Change
           } catch (MalformedEventException e) {
             badEvents.report(format.deadLetter(line, reader.cause(e)), context);
           }
-          state.batches().takeReady().forEach(context::output);
+          List<ChangeBatch> ready = state.batches().takeReady();
+          if (!ready.isEmpty()) {
+            ready.forEach(context::output);
+          }
         }
       }
     }

@@ -19,18 +19,11 @@ public final class ByteSearch {
 
   /** The index of the first line feed from {@code from} on, or else {@code to}. */
   public static int lineFeed(byte[] bytes, int from, int to) {
-    long feeds = EACH_BYTE * '\n';
     int at = from;
-    for (; at <= to - STRIDE; at += STRIDE) {
-      long first = zeros(word(bytes, at) ^ feeds);
-      long second = zeros(word(bytes, at + 8) ^ feeds);
-      long third = zeros(word(bytes, at + 16) ^ feeds);
-      long fourth = zeros(word(bytes, at + 24) ^ feeds);
-      if (((first | second | third | fourth) & HIGH_BITS) != 0) {
-        // A word without a mark counts 8 bytes, and only then does the next one count.
-        int late = unmarked(third) + (unmarked(third) >> 3) * unmarked(fourth);
-        int rest = unmarked(second) + (unmarked(second) >> 3) * late;
-        return at + unmarked(first) + (unmarked(first) >> 3) * rest;
+    for (; at <= to - Long.BYTES; at += Long.BYTES) {
+      long found = zeros(word(bytes, at) ^ (EACH_BYTE * '\n')) & HIGH_BITS;
+      if (found != 0) {
+        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
       }
     }
     while (at < to && bytes[at] != '\n') {
@@ -73,10 +66,6 @@ public final class ByteSearch {
     return EACH_BYTE * (part.array()[part.start() + index] & 0xFF);
   }
 
-  private static int unmarked(long marks) {
-    return Long.numberOfTrailingZeros(marks & HIGH_BITS) >>> 3;
-  }
-
   private static boolean startsIn(byte[] bytes, int from, int to, Bytes part) {
     byte[] wanted = part.array();
     int start = part.start();
@@ -90,7 +79,10 @@ public final class ByteSearch {
     return false;
   }
 
-  /** Has one of the {@link #HIGH_BITS} set if, and only if, a byte of the word is zero. */
+  /**
+   * Has one of the {@link #HIGH_BITS} set if, and only if, a byte of the word is zero. The lowest
+   * marks the first such byte.
+   */
   private static long zeros(long word) {
     return (word - EACH_BYTE) & ~word;
   }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class EnvelopeScanner {
   private final EventScanner in = new EventScanner();
+  private final MemberValue latest = new MemberValue.Scanned(in.latestValue());
 
   /** Reads all of a row's event that has no schema. */
   @Nullable RowEvent readPlain(Bytes json, PlainEvents rows) {
@@ -53,15 +54,14 @@ final class EnvelopeScanner {
     switch (name) {
       case "before" -> event.hasBefore |= readImage(rows.before());
       case "after" -> event.hasAfter |= readImage(rows.after());
-      case "source" -> event.source = SourceBlock.read(in);
+      case "source" -> event.source = SourceBlock.read(in, latest);
       case "schema", "payload", "ddl" -> {
         return false;
       }
       case "transaction", EventExtension.NAME, PlainEvents.KEY -> readRare(name, event, rows);
       default -> {
-        ScannedValue value = in.value();
-        if (value.form() != Form.NULL) {
-          event.read(name, new MemberValue.Scanned(value));
+        if (in.value().form() != Form.NULL) {
+          event.read(name, latest);
         }
       }
     }

@@ -138,6 +138,6 @@ final class PlainEvents implements EventRows {
             change.position(),
             change.millis(),
             change.provenance());
-    (isFromConnector ? connectorRows : otherRows).add(table, List.of(plain), bytes, changes);
+    (isFromConnector ? connectorRows : otherRows).add(table, plain, bytes, changes);
   }
 }

@@ -15,7 +15,6 @@ import dev.beamcdc.io.format.BinlogPositions;
 import dev.beamcdc.io.format.Declarations;
 import dev.beamcdc.io.format.json.EventScanner;
 import dev.beamcdc.io.format.json.Member;
-import dev.beamcdc.io.format.json.ScannedValue;
 import dev.beamcdc.io.format.json.ScannedValue.Form;
 import dev.beamcdc.io.format.plain.EventProducer;
 import dev.beamcdc.types.Decimals;
@@ -69,12 +68,12 @@ public final class SourceBlock {
     return source;
   }
 
-  static SourceBlock read(EventScanner in) throws IOException {
+  /** Takes a view of the scanner's latest value. */
+  static SourceBlock read(EventScanner in, MemberValue latest) throws IOException {
     SourceBlock source = new SourceBlock();
     for (Member member = in.first(); !member.isEnd(); member = in.after(member)) {
-      ScannedValue value = in.value();
-      if (value.form() != Form.NULL) {
-        source.set(member.name(), new MemberValue.Scanned(value));
+      if (in.value().form() != Form.NULL) {
+        source.set(member.name(), latest);
       }
     }
     return source;

@@ -95,6 +95,11 @@ public final class EventScanner {
     return value;
   }
 
+  /** The one object that {@link #value} fills and returns. */
+  public ScannedValue latestValue() {
+    return value;
+  }
+
   private Member learn(Member previous) throws IOException {
     int mark = afterSpace(at);
     int next = mark;

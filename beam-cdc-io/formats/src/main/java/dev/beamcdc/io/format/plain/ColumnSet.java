@@ -89,16 +89,19 @@ final class ColumnSet {
     return true;
   }
 
-  /** The cells of a row in this set's order, with null for each that it lacks. */
+  /**
+   * The cells of a row in this set's order, with null for each that it lacks. The array may be
+   * longer than the set, and only its nulls may be changed.
+   */
   @Nullable JsonCell[] arrange(@Nullable JsonMembers row) {
+    if (row != null && hasNames(row.names)) {
+      return row.cells();
+    }
     @Nullable JsonCell[] cells = new JsonCell[names.size()];
-    if (row != null) {
-      boolean inOrder = hasNames(row.names);
-      for (int i = 0; i < row.names.size(); i++) {
-        int column = inOrder ? i : indexes.exactly(row.names.get(i));
-        if (column >= 0) {
-          cells[column] = row.cell(i);
-        }
+    for (int i = 0; row != null && i < row.names.size(); i++) {
+      int column = indexes.exactly(row.names.get(i));
+      if (column >= 0) {
+        cells[column] = row.cells()[i];
       }
     }
     return cells;
@@ -127,7 +130,7 @@ final class ColumnSet {
   /** Writes a row of the latest {@link #schema}, and returns how many zero dates became NULL. */
   int write(@Nullable JsonCell[] cells, ChangeBatchBuilder builder, boolean after, int row) {
     int zeroDates = 0;
-    for (int i = 0; i < cells.length; i++) {
+    for (int i = 0; i < declared.length; i++) {
       JsonCell cell = cells[i];
       Vector out = after ? builder.after(i) : builder.before(i);
       if (cell == null || cell.jsonType == JsonType.ABSENT) {
@@ -183,7 +186,7 @@ final class ColumnSet {
   /** A column's type under the mode that the rest of its row shows, if that shows one. */
   private Optional<DeclaredType> underModeOf(@Nullable JsonCell[] cells, int column) {
     DeclaredType type = requireNonNull(declared[column]);
-    for (int i = 0; i < cells.length; i++) {
+    for (int i = 0; i < declared.length; i++) {
       DeclaredType other = declared[i];
       JsonCell cell = cells[i];
       DeclaredType settled =

@@ -13,6 +13,7 @@ import dev.beamcdc.io.format.plain.JsonCell.JsonType;
 import dev.beamcdc.types.ValueException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -28,11 +29,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonMembers {
   private static final int MAX_MEMBERS = 1_000_000;
+  private static final int FIRST_CAPACITY = 16;
 
   /** Each object brings its own list, which does not change once the row is added. */
   List<String> names = new ArrayList<>();
 
-  private final List<JsonCell> cells = new ArrayList<>();
+  private JsonCell[] cells = {};
   private int size;
 
   /** All of a message, which is one object; or null for a tombstone. */
@@ -84,7 +86,7 @@ public final class JsonMembers {
         elements.nextCell().read(in, cell.nested());
       }
     }
-    return elements.cells;
+    return Arrays.asList(elements.cells).subList(0, elements.size);
   }
 
   public List<String> names() {
@@ -157,7 +159,7 @@ public final class JsonMembers {
       Set<String> marked = new HashSet<>(absent);
       for (int i = 0; i < size; i++) {
         if (marked.contains(names.get(i))) {
-          cells.get(i).jsonType = JsonType.ABSENT;
+          cells[i].jsonType = JsonType.ABSENT;
         }
       }
     }
@@ -166,7 +168,7 @@ public final class JsonMembers {
   /** Marks the strings, arrays and objects whose text is a placeholder as absent. */
   public void markAbsentIf(Predicate<String> placeholder) {
     for (int i = 0; i < size; i++) {
-      JsonCell cell = cells.get(i);
+      JsonCell cell = cells[i];
       if ((cell.jsonType == JsonType.TEXT || cell.jsonType == JsonType.NESTED)
           && placeholder.test(cell.text())) {
         cell.jsonType = JsonType.ABSENT;
@@ -177,27 +179,28 @@ public final class JsonMembers {
   /** Whether the object has this member, with the value null. */
   public boolean isNull(String name) {
     int index = names.indexOf(name);
-    return index >= 0 && cells.get(index).jsonType == JsonType.NULL;
+    return index >= 0 && cells[index].jsonType == JsonType.NULL;
   }
 
   /** Replaces each value with the text that a function of its name and its text gives. */
   public void replace(Map<String, UnaryOperator<String>> byName) {
     for (int i = 0; i < size && !byName.isEmpty(); i++) {
       UnaryOperator<String> replacement = byName.get(names.get(i));
-      if (replacement != null && cells.get(i).hasValue()) {
-        cells.set(i, JsonCell.ofText(replacement.apply(cells.get(i).text())));
+      if (replacement != null && cells[i].hasValue()) {
+        cells[i] = JsonCell.ofText(replacement.apply(cells[i].text()));
       }
     }
   }
 
-  JsonCell cell(int index) {
-    return cells.get(index);
+  /** The members' values, in order. Spare cells may follow them. */
+  JsonCell[] cells() {
+    return cells;
   }
 
   /** The member, unless it is null or missing. */
   private @Nullable JsonCell find(String name) {
     int index = names.indexOf(name);
-    return index >= 0 && cells.get(index).hasValue() ? cells.get(index) : null;
+    return index >= 0 && cells[index].hasValue() ? cells[index] : null;
   }
 
   private List<JsonCell> elements(String name) throws IOException {
@@ -208,9 +211,12 @@ public final class JsonMembers {
     if (size == MAX_MEMBERS) {
       throw new ValueException("an object or array is past the limit of " + MAX_MEMBERS + " items");
     }
-    if (size == cells.size()) {
-      cells.add(new JsonCell());
+    if (size == cells.length) {
+      cells = Arrays.copyOf(cells, Math.max(FIRST_CAPACITY, 2 * size));
     }
-    return cells.get(size++);
+    if (cells[size] == null) {
+      cells[size] = new JsonCell();
+    }
+    return cells[size++];
   }
 }

@@ -7,7 +7,6 @@ import dev.beamcdc.io.format.BatchBuffer;
 import dev.beamcdc.io.format.DebeziumSettings;
 import dev.beamcdc.types.ValueException;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,25 +42,33 @@ public final class PlainRows {
     if (changes.size() > 1) {
       var trialRun = new BatchBuffer();
       for (PlainChange change : changes) {
-        add(table, change, 0, trialRun);
+        write(table, change, 0, trialRun);
       }
     }
     for (PlainChange change : changes) {
-      int zeroDates = add(table, change, bytes / changes.size(), batches);
-      if (zeroDates > 0) {
-        ZeroDates.count(table.id(), zeroDates);
-      }
+      add(table, change, bytes / changes.size(), batches);
     }
   }
 
-  private int add(PlainTable table, PlainChange change, int bytes, BatchBuffer batches)
+  /** Adds a message's only change. */
+  public void add(PlainTable table, PlainChange change, int bytes, BatchBuffer batches)
+      throws IOException {
+    int zeroDates = write(table, change, bytes, batches);
+    if (zeroDates > 0) {
+      ZeroDates.count(table.id(), zeroDates);
+    }
+  }
+
+  private int write(PlainTable table, PlainChange change, int bytes, BatchBuffer batches)
       throws IOException {
     ColumnSet columnSet = columnSet(table, change);
     @Nullable JsonCell[] before = columnSet.arrange(change.before());
     @Nullable JsonCell[] after = columnSet.arrange(change.after());
     if (!table.producer().isDebezium() && change.before() != null) {
       // The old row lists only what changed.
-      Arrays.setAll(before, i -> before[i] != null ? before[i] : after[i]);
+      for (int i = 0; i < columnSet.names.size(); i++) {
+        before[i] = before[i] != null ? before[i] : after[i];
+      }
     }
     TableSchema schema = columnSet.schema(before, after);
     Provenance provenance = change.provenance();

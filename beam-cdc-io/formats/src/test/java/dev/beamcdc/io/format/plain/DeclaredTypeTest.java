@@ -103,7 +103,7 @@ class DeclaredTypeTest {
                       .withDecimalHandlingMode(decimals)));
     }
     for (Object value : values) {
-      JsonCell cell = JsonMembers.ofMessage(Bytes.of("{\"v\":" + value + "}")).cell(0);
+      JsonCell cell = JsonMembers.ofMessage(Bytes.of("{\"v\":" + value + "}")).cells()[0];
       for (DeclaredType type : types) {
         Vector usual = Vector.allocate(type == null ? DataType.NULL : type.type(), 1);
         if (new UsualValues(type).store(cell, usual, 0)) {
@@ -130,7 +130,7 @@ class DeclaredTypeTest {
   void aTypeMeansWhatItDoesInTheEventsDatabase(
       EventProducer producer, String sql, String json, String expected) throws IOException {
     DeclaredType type = DeclaredType.of(SqlType.parse(sql), false, producer);
-    JsonCell cell = JsonMembers.ofMessage(Bytes.of("{\"v\":" + json + "}")).cell(0);
+    JsonCell cell = JsonMembers.ofMessage(Bytes.of("{\"v\":" + json + "}")).cells()[0];
 
     assertThat(outcome(type, out -> out.set(0, type.read(cell))), is(expected));
   }
