@@ -5,6 +5,8 @@ import dev.beamcdc.types.DataType;
 import dev.beamcdc.vector.Scratch;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,7 @@ public final class Evaluation {
   private final Scratch scratch;
   private final @Nullable PartialVector[] inputs;
   private final @Nullable PartialVector[] shared;
+  private final Map<Node, Vector> constants = new HashMap<>();
 
   /** The rows that the caller last asked for. Inputs are loaded for these rows only. */
   private Selection scope = Selection.none(0);
@@ -76,6 +79,7 @@ public final class Evaluation {
                 Selection.all(rows.count()).where(i -> known.rows().contains(rows.row(i))));
       }
     }
+    packed.constants.putAll(constants);
     return packed;
   }
 
@@ -122,6 +126,16 @@ public final class Evaluation {
       inputs[index] = known;
     }
     return known.vector();
+  }
+
+  /** Evaluates a node that is the same in all rows, once however often it is used. */
+  Vector once(Node node) {
+    Vector constant = constants.get(node);
+    if (constant == null) {
+      constant = node.evaluate(this, Selection.all(1)).firstRowAsConstant();
+      constants.put(node, constant);
+    }
+    return constant;
   }
 
   /** Evaluates a shared node, skipping the rows for which it has been computed already. */

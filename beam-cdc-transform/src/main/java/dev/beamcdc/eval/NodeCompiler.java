@@ -9,7 +9,6 @@ import dev.beamcdc.function.TermOperation.Constant;
 import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.function.TermOperation.Input;
 import dev.beamcdc.function.Volatility;
-import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.State;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -103,7 +102,7 @@ final class NodeCompiler {
 
   private Node once(Term term, Node node) {
     sameInAllRows.add(term);
-    return (batch, rows) -> node.evaluate(batch, Selection.all(1)).firstRowAsConstant();
+    return (batch, rows) -> batch.once(node);
   }
 
   private Node withSharing(Term term, Node node) {

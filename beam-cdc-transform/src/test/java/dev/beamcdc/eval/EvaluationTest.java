@@ -61,6 +61,17 @@ class EvaluationTest {
   }
 
   @Test
+  void aCallOnTheClockRunsOnceForABatchHoweverOftenItIsUsed() {
+    // NULLIF uses its first argument twice, and so do the filter and the projection.
+    RuleRun run =
+        RuleRun.of("a INT", "NULLIF(SEEN(CAST(YEAR(NOW()) * 0 + 7 AS INT)), a) AS v")
+            .where("v > a")
+            .in(watching(Volatility.IMMUTABLE));
+    assertThat(run.onJson("[1]", "[7]", "[2]"), contains("7", RuleRun.FILTERED, "7"));
+    assertThat(seen, contains(7));
+  }
+
+  @Test
   void aUsersCallIsNeitherSharedNorFolded() {
     RuleRun.of("a INT", "SEEN(5) AS x, SEEN(5) AS y")
         .in(watching(Volatility.USER))
