@@ -110,10 +110,10 @@ public final class Evaluation {
     int[] listed = rows.rows();
     int sum = 0;
     for (int i = 0; i < rows.count(); i++) {
-      // The last character may lie in another cache line than the length.
+      // The middle and the end may lie in other cache lines than the length.
       sum +=
           objects[listed[i]] instanceof String text && !text.isEmpty()
-              ? text.charAt(text.length() - 1)
+              ? text.charAt(text.length() - 1) + text.charAt(text.length() >> 1)
               : 0;
     }
     prefetchedSum = sum;

@@ -10,8 +10,10 @@ import dev.beamcdc.function.TermOperation.Control;
 import dev.beamcdc.function.TermOperation.Input;
 import dev.beamcdc.function.Volatility;
 import dev.beamcdc.vector.State;
+import dev.beamcdc.vector.Storage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -69,7 +71,7 @@ final class NodeCompiler {
   private Condition directTest(Term term) {
     if (UseCounts.isJunction(term)) {
       List<Condition> operands = new ArrayList<>();
-      for (Term operand : term.arguments()) {
+      for (Term operand : quickFirst(term)) {
         operands.add(condition(operand));
       }
       return new Junction(operands, term.operation() == Control.AND);
@@ -77,6 +79,29 @@ final class NodeCompiler {
     return Condition.hasState(
         value(term.arguments().get(0)),
         term.operation() == Control.IS_NULL ? State.NULL : State.VALUE);
+  }
+
+  /** Comparisons of numbers go first, so that the slower tests see fewer rows. */
+  private static List<Term> quickFirst(Term junction) {
+    if (junction.volatility() != Volatility.IMMUTABLE) {
+      return junction.arguments();
+    }
+    return junction.arguments().stream()
+        .sorted(Comparator.comparing(operand -> !comparesStoredNumbers(operand)))
+        .toList();
+  }
+
+  /** Such a test cannot fail, so moving it leaves a row's first error the first. */
+  private static boolean comparesStoredNumbers(Term test) {
+    return test.operation() instanceof Apply apply
+        && apply.isComparison()
+        && test.inputs().stream().allMatch(NodeCompiler::isStoredNumber);
+  }
+
+  private static boolean isStoredNumber(Term term) {
+    Term stored = term.operation() == Control.RETYPE ? term.arguments().get(0) : term;
+    return Storage.of(stored.type()) != Storage.OBJECTS
+        && (stored.operation() instanceof Input || stored.constantValue() != null);
   }
 
   private List<Node> values(List<Term> terms) {

@@ -5,6 +5,7 @@ import dev.beamcdc.types.DataType;
 import dev.beamcdc.vector.Selection;
 import dev.beamcdc.vector.Vector;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 
@@ -68,6 +69,14 @@ public sealed interface TermOperation {
    */
   record Apply(String function, Kernel kernel, Volatility volatility, IntPredicate acceptsNull)
       implements TermOperation {
+    private static final Set<String> COMPARISONS =
+        Set.of("=", "<>", "<", "<=", ">", ">=", "IN", "BETWEEN");
+
+    /** Whether this is a comparison, or a step of one. */
+    public boolean isComparison() {
+      return COMPARISONS.contains(function);
+    }
+
     /**
      * Computes these rows. The result is a new vector, or an argument's vector that is being
      * reused.

@@ -50,6 +50,17 @@ class EvaluationTest {
   }
 
   @Test
+  void aFilterComparesNumbersFirstUnlessThatHidesRowsFromAUsersFunction() {
+    RuleRun run = RuleRun.of("a INT", "a").where("SEEN(a) <> 3 AND a > 1");
+    List<String> outcomes = List.of(RuleRun.FILTERED, "2", RuleRun.FILTERED);
+    assertEquals(outcomes, run.in(watching(Volatility.IMMUTABLE)).onJson("[1]", "[2]", "[3]"));
+    assertThat(seen, contains(2, 3));
+    seen.clear();
+    assertEquals(outcomes, run.in(watching(Volatility.USER)).onJson("[1]", "[2]", "[3]"));
+    assertThat(seen, contains(1, 2, 3));
+  }
+
+  @Test
   void aSharedCallRunsOnceForEachRowThatNeedsIt() {
     RuleRun run =
         RuleRun.of("a INT", "IF(a = 2, SEEN(a), 0) AS x, IF(a >= 2, SEEN(a), 0) AS y")

@@ -11,13 +11,9 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Knows which terms of some rules cost less to compute than their inputs cost to compare. */
 final class CheapTerms {
-  private static final Set<String> COMPARISONS =
-      Set.of("=", "<>", "<", "<=", ">", ">=", "IN", "BETWEEN");
-
   private final Map<Term, Boolean> cheap = new HashMap<>();
 
   CheapTerms(List<BoundRule> rules) {
@@ -49,7 +45,7 @@ final class CheapTerms {
   /** A comparison is, and whatever works on numbers alone but a keyed mask, which runs a cipher. */
   private static boolean isCheapStep(Term term) {
     if (term.operation() instanceof TermOperation.Apply apply) {
-      return COMPARISONS.contains(apply.function())
+      return apply.isComparison()
           || (isNumber(term)
               && term.arguments().stream().allMatch(CheapTerms::isNumber)
               && !(FunctionCatalog.builtIn().find(apply.function()).orElse(null)
