@@ -43,7 +43,6 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-statebackend-rocksdb</artifactId>
       <version>${flink.version}</version>
-      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

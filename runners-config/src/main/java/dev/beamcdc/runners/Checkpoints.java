@@ -19,6 +19,16 @@ import org.apache.flink.util.FileUtils;
 public record Checkpoints(Path folder) {
   private static final String RUN = "run-";
 
+  /**
+   * Some file systems keep only whole seconds, and then the names decide. A later checkpoint has a
+   * higher number, and the savepoint that ends a run has the longest name.
+   */
+  private static final Comparator<Path> OLDEST_FIRST =
+      Comparator.<Path>comparingLong(
+              it -> it.resolve(CheckpointMetadata.FILE).toFile().lastModified())
+          .thenComparingInt(it -> it.toString().length())
+          .thenComparing(Comparator.naturalOrder());
+
   /** The folder of the newest complete checkpoint. */
   public Optional<Path> latest() throws IOException {
     for (Path run : runsNewestFirst()) {
@@ -26,9 +36,7 @@ public record Checkpoints(Path folder) {
           entries(run).stream()
               .filter(
                   checkpoint -> Files.isRegularFile(checkpoint.resolve(CheckpointMetadata.FILE)))
-              .max(
-                  Comparator.comparingLong(
-                      it -> it.resolve(CheckpointMetadata.FILE).toFile().lastModified()));
+              .max(OLDEST_FIRST);
       if (newest.isPresent()) {
         return newest;
       }

@@ -122,6 +122,7 @@ final class FlinkStream {
 
     Map<String, String> defaults = new HashMap<>(Settings.load("flink-local.streaming"));
     defaults.put(FlinkJobListener.SETTING, FlinkJobListener.class.getName());
+    defaults.put(ShortManifest.SETTING, ShortManifest.class.getName());
     if (latest.isPresent()) {
       Path metadata = CheckpointMetadata.forRestore(latest.get());
       defaults.put("execution.state-recovery.path", BufferedCheckpointFiles.location(metadata));

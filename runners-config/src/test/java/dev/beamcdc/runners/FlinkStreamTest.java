@@ -1,18 +1,21 @@
 package dev.beamcdc.runners;
 
 import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.io.Files.fileTraverser;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
 import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.google.common.base.Throwables;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -109,6 +113,32 @@ class FlinkStreamTest {
     stopAfterACheckpoint();
     assertThat(notices, contains(startsWith("Restoring")));
     assertThat(firstOfRun, greaterThan(0L));
+  }
+
+  @Test
+  void rocksDbKeepsItsManifestShort() throws IOException {
+    var stop = new CompletableFuture<Boolean>();
+    List<String> settings = new CopyOnWriteArrayList<>();
+    listener =
+        number -> {
+          Optional<Path> latest = checkpoints.latest();
+          if (latest.isPresent() && stop.complete(true)) {
+            settings.addAll(rocksDbSettings(latest.get().getParent()));
+          }
+        };
+    run(() -> pipeline(numbers -> {}), stop);
+    assertThat(settings, hasItem("  max_manifest_file_size=" + ShortManifest.MOST_BYTES));
+  }
+
+  /** As RocksDB itself has noted them. */
+  private static List<String> rocksDbSettings(Path run) throws IOException {
+    // This walk skips the files that a checkpoint removes meanwhile.
+    for (File file : fileTraverser().breadthFirst(Checkpoints.workFolder(run).toFile())) {
+      if (file.getPath().contains("/db/OPTIONS-")) {
+        return Files.readAllLines(file.toPath());
+      }
+    }
+    return List.of();
   }
 
   @Test
