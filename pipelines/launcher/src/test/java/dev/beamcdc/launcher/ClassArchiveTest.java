@@ -87,8 +87,11 @@ class ClassArchiveTest {
   @Test
   void aJobRunsWithoutAnArchiveWhereNoneCanBeMade() throws Exception {
     var plain = allOf(containsString(BeamCdc.class.getName()), not(containsString(SHARES)));
-    variables.put("MEMORY_LIMIT", "1073741824");
-    assertThat(output(start()), plain);
+    // A service's limit is in a group below the root's.
+    for (String limits : List.of("1073741824", "max\n1073741824")) {
+      variables.put("MEMORY_LIMIT", limits);
+      assertThat(output(start()), plain);
+    }
     variables.put("MEMORY_LIMIT", "max");
     variables.put("HOME", root.resolve("lib/a.jar").toString());
     assertThat(output(start()), plain);

@@ -91,6 +91,20 @@ class SplitWriterTest {
   }
 
   @Test
+  void aChangeWithoutItsKeyIsOnlyABadEvent() {
+    TableSchema schema =
+        Changes.keyed(Field.notNull("id", DataType.STRING), Field.of("note", DataType.STRING));
+    List<ChangeBatch> changes = backlog(schema, id -> "k" + id);
+    try (var writer = new SplitWriter(sink.newWriter(), true)) {
+      writer.write(List.of(changes.remove(0)), sink.letters::add);
+      changes.add(Changes.insert(1, schema, Changes.ABSENT, "a"));
+      writer.write(changes, sink.letters::add);
+    }
+    assertEquals(
+        List.of("table t: the key column 'id' has no value (log position 1/0/0)"), sink.causes());
+  }
+
+  @Test
   void aUserWhoMayHaveOneConnectionGetsAllChanges() throws SQLException {
     String user = sink.database.name() + "_limited";
     sink.database.execute(

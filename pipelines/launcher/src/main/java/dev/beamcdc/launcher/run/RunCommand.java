@@ -49,8 +49,9 @@ import picocli.CommandLine.Unmatched;
     description = "Run a pipeline file, and show what became of each table's changes.",
     footer = "Any other --name=value is a Beam pipeline option.")
 public final class RunCommand implements Callable<Integer> {
-  // A checkpoint finds its steps by these names, so they must stay.
   private static final long HOLDING_CHECKPOINT_MILLIS = 500;
+
+  // A checkpoint finds its steps by these names, so they must stay.
   private static final String SOURCE = "Source";
   private static final String RULES = "Rules";
   private static final String SINK = "Sink";

@@ -90,7 +90,7 @@ final class PostgresConnection implements AutoCloseable {
     var sql = new CatalogConnection(connection);
     try {
       return new PostgresConnection(sql, settings);
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | RuntimeException | LinkageError e) {
       sql.close();
       throw e;
     }
