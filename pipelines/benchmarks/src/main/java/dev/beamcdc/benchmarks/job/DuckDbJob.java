@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * The job of {@link RulesJob} on schemaless events, as one query in DuckDB. It names only the
- * members that it needs. Writing each event as one text was quicker than COPY's own JSON format,
- * and than a COPY for each table.
+ * members that it needs. Joining each event from its rows' texts was quicker than one to_json, than
+ * COPY's own JSON format, and than a COPY for each table.
  */
 public final class DuckDbJob {
   private static final String ROW =
@@ -40,8 +40,11 @@ public final class DuckDbJob {
 
   private static final String EVENT =
       """
-      to_json({before: CASE WHEN old_passes THEN %s END, after: CASE WHEN new_passes THEN %s END, source: source,
-        op: CASE WHEN old_passes AND new_passes THEN 'u' WHEN new_passes THEN 'c' ELSE 'd' END})""";
+      concat(
+        '{"before":', CASE WHEN old_passes THEN %s ELSE 'null' END,
+        ',"after":', CASE WHEN new_passes THEN %s ELSE 'null' END,
+        ',"source":', to_json(source)::VARCHAR,
+        ',"op":"', CASE WHEN old_passes AND new_passes THEN 'u' WHEN new_passes THEN 'c' ELSE 'd' END, '"}')""";
 
   private DuckDbJob() {}
 
@@ -49,7 +52,7 @@ public final class DuckDbJob {
     FileJob job = FileJob.parse(args);
     String query =
         QUERY.formatted(
-            byTable(it -> EVENT.formatted(row(it, "before"), row(it, "after"))),
+            EVENT.formatted(byTable(it -> row(it, "before")), byTable(it -> row(it, "after"))),
             byTable(it -> "before." + it.filter),
             byTable(it -> "after." + it.filter),
             job.input().glob().replace("'", "''"),
@@ -91,6 +94,6 @@ public final class DuckDbJob {
               {id: @id, amount: cents(@amount), order_date: DATE '1970-01-01' + @order_date,
                tier: CASE WHEN cents(@amount) > 500 THEN 'top' WHEN cents(@amount) > 100 THEN 'mid' ELSE 'min' END}""";
         };
-    return projection.replace("@", image + ".");
+    return "to_json(" + projection.replace("@", image + ".") + ")::VARCHAR";
   }
 }
