@@ -22,6 +22,9 @@ sealed interface ServerSession {
   /** Whether the server is running a statement of the session, or has just finished one. */
   boolean isWorking(Connection other, Duration recently) throws SQLException;
 
+  /** Ends the sessions of any worker that has gone silent where the server's own limit is blind. */
+  default void terminateAbandoned(Connection any, Duration idleLimit) throws SQLException {}
+
   /** Ends the session and frees its locks, if it is still there. */
   void terminate(Connection other) throws SQLException;
 
@@ -71,6 +74,24 @@ sealed interface ServerSession {
     @Override
     public void terminate(Connection other) throws SQLException {
       execute(other, "SELECT pg_terminate_backend(pid)" + fromSession());
+    }
+
+    /** A session that waits for the rest of a COPY or a batch does not count as idle. */
+    @Override
+    public void terminateAbandoned(Connection any, Duration idleLimit) throws SQLException {
+      execute(
+          any,
+          """
+          SELECT pg_terminate_backend(pid) FROM pg_stat_activity,
+            (SELECT CASE WHEN source = 'default' THEN %s ELSE setting::int END AS millis
+              FROM pg_settings WHERE name = 'idle_in_transaction_session_timeout') idle
+          WHERE state = 'active' AND wait_event = 'ClientRead' AND millis > 0
+            AND state_change < now() - millis * interval '1 ms'
+            AND usename = current_user AND datname = current_database()
+            AND application_name = current_setting('application_name')
+            AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2)
+          """
+              .formatted(idleLimit.toMillis()));
     }
 
     private String fromSession() {

@@ -72,11 +72,13 @@ final class SplitWriter implements AutoCloseable {
   private boolean isWorthSplitting(List<ChangeBatch> batches) {
     return maySplit
         && batches.stream().mapToInt(ChangeBatch::size).sum() >= FEWEST_ROWS
-        && batches.stream().allMatch(this::hasIndependentRows);
+        && batches.stream().allMatch(this::suitsSplitting);
   }
 
-  private boolean hasIndependentRows(ChangeBatch batch) {
+  /** A load is left whole, since two of its COPYs were slower than one. */
+  private boolean suitsSplitting(ChangeBatch batch) {
     return !batch.schema().primaryKey().isEmpty()
+        && !batch.continuesLoad(1)
         && first.hasIndependentRows(batch.table())
         && IntStream.range(0, batch.size()).allMatch(row -> batch.operation(row).changesRow());
   }
@@ -92,13 +94,7 @@ final class SplitWriter implements AutoCloseable {
 
   private static List<ChangeBatch> half(List<ChangeBatch> batches, int which) {
     List<ChangeBatch> half = new ArrayList<>();
-    for (int i = 0; i < batches.size(); i++) {
-      ChangeBatch batch = batches.get(i);
-      if (batch.continuesLoad(1)) {
-        // A load has each key once, and its batches make larger packs whole.
-        half.addAll(i % 2 == which ? List.of(batch) : List.of());
-        continue;
-      }
+    for (ChangeBatch batch : batches) {
       int[] key = batch.schema().primaryKeyIndexes();
       Image before = batch.before().project(key);
       Image after = batch.after().project(key);

@@ -124,7 +124,7 @@ final class TargetConnection implements AutoCloseable {
     betweenTransactions = false;
     opened.open(next);
     dialect.prepare(this);
-    terminateLostSession();
+    terminateLostSessions(next);
     if (next != null) {
       opened.run(jdbc -> next.setUp(jdbc, Timeouts.IDLE_SESSION));
     }
@@ -134,10 +134,13 @@ final class TargetConnection implements AutoCloseable {
   }
 
   /** The server may not know that the last connection is gone, and still hold its locks. */
-  private void terminateLostSession() throws SQLException {
+  private void terminateLostSessions(@Nullable ServerSession next) throws SQLException {
     try {
       if (session != null) {
         connection().run(session::terminate);
+      }
+      if (next != null) {
+        connection().run(jdbc -> next.terminateAbandoned(jdbc, Timeouts.IDLE_SESSION));
       }
     } catch (SQLException e) {
       if (dialect.translate(e).code().isTransient()) {

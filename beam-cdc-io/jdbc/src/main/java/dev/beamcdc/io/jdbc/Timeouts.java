@@ -22,7 +22,7 @@ record Timeouts(Duration retry) {
 
   /** How long a call waits before the server is asked about it, and between such probes. */
   Duration probeInterval() {
-    return silence().dividedBy(4);
+    return Comparators.min(silence().dividedBy(4), IDLE_SESSION.dividedBy(4));
   }
 
   /** For what takes a moment on a healthy database: a login, a probe, or SQLite's file lock. */

@@ -96,6 +96,7 @@ final class WatchedConnection implements AutoCloseable {
   private boolean probe(ServerSession session) {
     try (Connection second = connect()) {
       second.setNetworkTimeout(Runnable::run, (int) timeouts.shortCall().toMillis());
+      session.terminateAbandoned(second, Timeouts.IDLE_SESSION);
       boolean working = session.isWorking(second, timeouts.probeInterval());
       if (working) {
         LOG.info("{} is still working on a statement, or waiting for a lock", endpoint);

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.beamcdc.change.SchemaChangePolicy;
 import dev.beamcdc.error.CdcException;
 import dev.beamcdc.error.ErrorCode;
@@ -155,6 +156,29 @@ class UnresponsiveServerTest {
   }
 
   /** A sequence is not rolled back, so the row says how often its insert was started. */
+  @Test
+  void aWorkerThatVanishesInACopyLosesItsLocks() {
+    String oneSecond = "options=-c%20idle_in_transaction_session_timeout%3D1s";
+    try (DatabaseWriter vanishing = writer(Target.POSTGRES, PATIENT, "&" + oneSecond)) {
+      Database real = sink.database;
+      var direct = new Endpoint(real.url() + "?" + oneSecond, real.username(), real.password());
+      var stalled = proxy.stallAt(request -> request.contains("in the copy"));
+      var worker =
+          new Thread(
+              () -> assertFails(ErrorCode.INTERRUPTED, () -> write(vanishing, 1, "in the copy")));
+      worker.start();
+      stalled.join();
+
+      try (DatabaseWriter successor = writer(direct, IMPATIENT)) {
+        write(successor, 1, "again");
+      }
+
+      worker.interrupt();
+      Uninterruptibles.joinUninterruptibly(worker);
+    }
+    assertEquals("[1|again]", sink.show("SELECT * FROM t"));
+  }
+
   private void slowDownInserts(Target target) {
     sink.database.execute("CREATE TABLE t (id int PRIMARY KEY, note text)");
     String trigger = "CREATE TRIGGER slow BEFORE INSERT ON t FOR EACH ROW ";
