@@ -90,10 +90,13 @@ final class LargeCopy implements AutoCloseable {
     job.start(List.of("-Xmx" + HEAP, "-cp", System.getProperty("java.class.path")));
   }
 
-  /** How many rows of {@code items} the sink has, by statistics that are a moment behind. */
+  /**
+   * How far the sink has come in {@code items}, whose ids count from 1 and arrive about in order.
+   */
   long arrived() {
-    String sql = "SELECT COALESCE(SUM(n_live_tup), 0) FROM pg_stat_user_tables";
-    return Long.parseLong(sink.query(sql + " WHERE relname = 'items'").get(0).get(0));
+    return sink.query("SELECT 1 FROM pg_tables WHERE tablename = 'items'").isEmpty()
+        ? 0
+        : Long.parseLong(sink.query("SELECT COALESCE(MAX(id), 0) FROM items").get(0).get(0));
   }
 
   /**
