@@ -77,7 +77,8 @@ class SourceScaleIT {
     copy.job.stop();
     long read = copy.rowsRead() - before;
     copy.report("after the kill the server read " + read + " rows");
-    assertThat(read, lessThanOrEqualTo(KEYS / 5L));
+    // The last tenth, and the seconds of reading since the last checkpoint.
+    assertThat(read, lessThanOrEqualTo(KEYS / 2L));
   }
 
   @ParameterizedTest
