@@ -75,7 +75,7 @@ final class SplitWriter implements AutoCloseable {
         && batches.stream().allMatch(this::suitsSplitting);
   }
 
-  /** A load is left whole, since two of its COPYs were slower than one. */
+  /** A load is left whole, since a second COPY showed no gain on two cores. */
   private boolean suitsSplitting(ChangeBatch batch) {
     return !batch.schema().primaryKey().isEmpty()
         && !batch.continuesLoad(1)
