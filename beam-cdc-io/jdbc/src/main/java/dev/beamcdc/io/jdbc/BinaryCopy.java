@@ -36,7 +36,6 @@ final class BinaryCopy {
   private static final byte[] JSONB_VERSION = {1};
   private static final long EPOCH_DAYS = LocalDate.of(2000, 1, 1).toEpochDay();
   private static final long EPOCH_MICROS = EPOCH_DAYS * 86_400 * Temporals.MICROS_PER_SECOND;
-  private static final int LONGEST_VALUE = 1 << 20;
   private static final int LONGEST_NUMBER = 32;
   private static final int NUMERIC_BASE = 10_000;
   private static final short NEGATIVE = 0x4000;
@@ -238,7 +237,7 @@ final class BinaryCopy {
   }
 
   private void writeBytes(byte[] bytes) {
-    if (bytes.length > LONGEST_VALUE) {
+    if (bytes.length > PostgresBulk.LONGEST_VALUE) {
       throw needsText();
     }
     room(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);

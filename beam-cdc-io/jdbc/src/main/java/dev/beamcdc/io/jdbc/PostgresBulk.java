@@ -27,7 +27,7 @@ import org.postgresql.PGConnection;
  */
 final class PostgresBulk {
   /** A statement's rows share one limit of size, so large values go row by row. */
-  private static final int LONGEST_VALUE = 1 << 20;
+  static final int LONGEST_VALUE = 1 << 20;
 
   /** A cast to a domain or to a length cuts values, which an assignment would refuse. */
   private static final String BASE_TYPES =
